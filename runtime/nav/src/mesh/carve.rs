@@ -1,314 +1,217 @@
 //! Cuts obstacles and areas into the polygons of one tile.
 //!
-//! Polygons are split along a volume's sides, without voxels. So this needs no level geometry, and does not change
-//! polygons that no volume touches.
+//! Polygons are clipped against a volume's sides, without voxels. So this needs no level geometry, and does not change
+//! polygons that no volume touches. A side of a polygon is split only where the volume crosses it, so that a
+//! neighboring tile is seldom affected.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use glam::DVec2;
 
-use glam::{DVec2, Vec3};
-use prowl_base::math::{ground, sides_of};
-
+use super::cutter::{CUT_TOLERANCE, Cut, Cutter};
 use super::faces::{FaceCorner, Faces};
-use super::{AgentDimensions, Area, Grid, NONE, Side, Tile};
-use crate::Volume;
-
-/// A corner within this many meters of a cut counts as lying on it. That avoids slivers too thin for an `f32`.
-pub(super) const CUT_TOLERANCE: f64 = 2e-3;
-
-/// A line, with the volume on its left.
-#[derive(Clone, Copy, Debug)]
-struct Cut {
-    through: DVec2,
-    direction: DVec2,
-}
-
-impl Cut {
-    /// How far a point is on the side away from the volume.
-    fn clearance(self, point: DVec2) -> f64 {
-        (point - self.through).perp_dot(self.direction)
-    }
-}
-
-/// The floor that a volume covers.
-#[derive(Clone, Debug)]
-pub(crate) struct Cutter {
-    cuts: Vec<Cut>,
-    heights: Range<f32>,
-    /// The box around it, as seen from above.
-    pub min: DVec2,
-    pub max: DVec2,
-}
-
-impl Cutter {
-    pub fn for_obstacle(volume: &Volume, agent: AgentDimensions) -> Self {
-        // A floor that is flush with the top of a door is not blocked by it.
-        let bottom = volume.position.y;
-        let top = bottom + (volume.size().y - agent.step).max(agent.step);
-        Self::new(&volume.footprint(agent.radius), bottom - agent.height..top)
-    }
-
-    pub fn for_area(volume: &Volume, agent: AgentDimensions) -> Self {
-        // As in the bake, a volume on a slope still covers the floor at its base.
-        let bottom = volume.position.y;
-        Self::new(&volume.footprint(0.0), bottom - agent.step..bottom + volume.size().y)
-    }
-
-    /// Whether a straight walk passes through the covered floor. Its heights may be off by `error` meters.
-    pub fn crosses(&self, from: Vec3, to: Vec3, error: f32) -> bool {
-        let mut enters = 0.0_f64;
-        let mut leaves = 1.0_f64;
-        for cut in &self.cuts {
-            let [first, last] = [from, to].map(|point| cut.clearance(ground(point).as_dvec2()) + CUT_TOLERANCE);
-            match (first < 0.0, last < 0.0) {
-                (false, false) => return false,
-                (false, true) => enters = enters.max(first / (first - last)),
-                (true, false) => leaves = leaves.min(first / (first - last)),
-                (true, true) => {}
-            }
-        }
-        enters < leaves && from.y.min(to.y) < self.heights.end + error && self.heights.start - error < from.y.max(to.y)
-    }
-
-    /// The same cutter, reaching this many meters farther down and up.
-    pub fn taller(&self, down: f32, up: f32) -> Self {
-        Self { heights: self.heights.start - down..self.heights.end + up, ..self.clone() }
-    }
-
-    fn new(footprint: &[DVec2], heights: Range<f32>) -> Self {
-        let cut = |(&a, &b): (&DVec2, &DVec2)| Some(Cut { through: a, direction: (b - a).try_normalize()? });
-        Self {
-            cuts: sides_of(footprint).filter_map(cut).collect(),
-            heights,
-            min: footprint.iter().copied().fold(DVec2::INFINITY, DVec2::min),
-            max: footprint.iter().copied().fold(DVec2::NEG_INFINITY, DVec2::max),
-        }
-    }
-}
-
-/// A corner of a piece, and the side that starts at it.
-#[derive(Clone, Copy)]
-struct LinkedCorner {
-    corner: FaceCorner,
-    next: u32,
-}
+use super::pockets::{LinkedCorner, Sides};
+use super::{Area, Grid, NONE, Side, Tile};
 
 /// What is left of a polygon, or a part of that.
 #[derive(Clone, Copy)]
 struct Piece {
     /// Any one of its sides.
     side: u32,
+    /// The polygon of the base that it is part of.
+    polygon: u32,
     area: Area,
+    min: DVec2,
+    max: DVec2,
+}
+
+/// A corner of the part of a piece that is inside the cuts.
+#[derive(Clone, Copy)]
+struct ClippedCorner {
+    at: DVec2,
+    height: f32,
+    /// The side of the piece that it is on, or [`NONE`].
+    on_side: u32,
+    /// Whether the side that starts here runs along a cut, and not along a side of the piece.
+    starts_cut: bool,
 }
 
 pub(crate) struct Carver<'a> {
     base: &'a Faces,
     tile: Option<&'a Tile>,
     grid: Grid,
-    /// The box around each polygon of `base`.
-    boxes: Vec<[DVec2; 2]>,
     /// The base's sides, followed by new ones.
-    sides: Vec<LinkedCorner>,
-    /// For each polygon that was cut.
-    remains: BTreeMap<usize, Vec<Piece>>,
+    sides: Sides,
+    pieces: Vec<Piece>,
+    is_cut: bool,
     result: Faces,
-    clipped: [Vec<DVec2>; 2],
+    clipped: Vec<ClippedCorner>,
+    spare: Vec<ClippedCorner>,
 }
 
 impl<'a> Carver<'a> {
     pub fn new(base: &'a Faces, tile: Option<&'a Tile>, grid: Grid) -> Self {
-        let mut sides = Vec::with_capacity(base.corners.len() + 64);
+        let mut sides = Vec::with_capacity(base.corners.len() + 96);
         for polygon in &base.polygons {
             let linked = |index: u32| LinkedCorner { corner: base.corners[index as usize], next: polygon.next(index) };
             sides.extend(polygon.corners.clone().map(linked));
         }
-        let box_of = |polygon: usize| {
-            let grow = |[min, max]: [DVec2; 2], corner: &FaceCorner| [min.min(corner.at), max.max(corner.at)];
-            base.ring(polygon).iter().fold([DVec2::INFINITY, DVec2::NEG_INFINITY], grow)
-        };
-        Self {
+        let mut carver = Self {
             base,
             tile,
             grid,
-            boxes: (0..base.polygons.len()).map(box_of).collect(),
-            sides,
-            remains: BTreeMap::new(),
+            sides: Sides(sides),
+            pieces: Vec::with_capacity(base.polygons.len() + 24),
+            is_cut: false,
             result: Faces { area_names: base.area_names.clone(), ..Faces::default() },
-            clipped: Default::default(),
+            clipped: Vec::with_capacity(32),
+            spare: Vec::with_capacity(32),
+        };
+        for (polygon, index) in base.polygons.iter().zip(0..) {
+            carver.add_piece(polygon.corners.start, index, polygon.area);
         }
+        carver
     }
 
-    fn side(&self, side: u32) -> LinkedCorner {
-        self.sides[side as usize]
-    }
-
-    fn ring(&self, first: u32) -> impl Iterator<Item = u32> + '_ {
-        std::iter::successors(Some(first), move |&side| Some(self.side(side).next).filter(|&next| next != first))
+    fn add_piece(&mut self, side: u32, polygon: u32, area: Area) {
+        let mut piece = Piece { side, polygon, area, min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
+        for at in self.sides.ring(side).map(|side| self.sides.at(side)) {
+            piece.min = piece.min.min(at);
+            piece.max = piece.max.max(at);
+        }
+        self.pieces.push(piece);
     }
 
     /// Gives the floor under a volume an area type, or with `None` removes that floor.
     pub fn cut(&mut self, cutter: &Cutter, area_type: Option<&str>) {
-        for polygon in 0..self.boxes.len() {
-            let [min, max] = self.boxes[polygon];
-            if min.cmpge(cutter.max).any() || max.cmple(cutter.min).any() {
+        let mut outside = Vec::new();
+        for index in (0..self.pieces.len()).rev() {
+            let piece = self.pieces[index];
+            let is_near = piece.min.cmplt(cutter.max).all() && piece.max.cmpgt(cutter.min).all();
+            if !(is_near && self.clip(piece.side, &cutter.cuts) && self.is_within_heights(piece.polygon, cutter)) {
                 continue;
             }
-            let whole = &self.base.polygons[polygon];
-            let uncut = || vec![Piece { side: whole.corners.start, area: whole.area }];
-            let pieces = self.remains.get(&polygon).cloned().unwrap_or_else(uncut);
-            let mut left = Vec::new();
-            let mut is_cut = false;
-            for piece in pieces {
-                if !self.is_covered(polygon, piece.side, cutter) {
-                    left.push(piece);
-                    continue;
-                }
-                is_cut = true;
-                let Some(inside) = self.split_off(piece, &cutter.cuts, &mut left) else { continue };
-                match area_type {
-                    Some(name) => left.push(Piece { side: inside, area: self.result.area_named(name) }),
-                    None => self.wall_off(inside),
-                }
+            self.is_cut = true;
+            self.pieces.swap_remove(index);
+            let inside = self.split_off_clipped(piece.side, &mut outside);
+            for side in outside.drain(..) {
+                self.add_piece(side, piece.polygon, piece.area);
             }
-            if is_cut {
-                self.remains.insert(polygon, left);
+            match area_type {
+                Some(name) => {
+                    let area = self.result.area_named(name);
+                    self.add_piece(inside, piece.polygon, area);
+                }
+                None => self.sides.wall_off(inside),
             }
         }
     }
 
-    /// Whether a part of a piece is inside all the cuts, and within the heights.
-    fn is_covered(&mut self, polygon: usize, piece: u32, cutter: &Cutter) -> bool {
-        let [mut inside, mut next] = std::mem::take(&mut self.clipped);
-        inside.clear();
-        inside.extend(self.ring(piece).map(|side| self.side(side).corner.at));
-        for cut in &cutter.cuts {
-            next.clear();
-            for (&a, &b) in sides_of(&inside) {
-                let [from, to] = [a, b].map(|point| cut.clearance(point) + CUT_TOLERANCE);
-                if from <= 0.0 {
-                    next.push(a);
-                }
-                if from * to < 0.0 {
-                    next.push(a.lerp(b, from / (from - to)));
-                }
+    /// Sets `clipped` to the part of a piece that is inside all the cuts. Returns false if there is no such part.
+    fn clip(&mut self, piece: u32, cuts: &[Cut]) -> bool {
+        self.clipped.clear();
+        self.clipped.extend(self.sides.ring(piece).map(|side| {
+            let FaceCorner { at, height, .. } = self.sides.0[side as usize].corner;
+            ClippedCorner { at, height, on_side: side, starts_cut: false }
+        }));
+        cuts.iter().all(|&cut| self.clip_by(cut))
+    }
+
+    fn clip_by(&mut self, cut: Cut) -> bool {
+        let ring = &mut self.clipped;
+        let clearance = |corner: &ClippedCorner| cut.clearance(corner.at);
+        let Some(deep) = ring.iter().position(|corner| clearance(corner) < -CUT_TOLERANCE) else { return false };
+        let is_out = |corner: &ClippedCorner| clearance(corner) > CUT_TOLERANCE;
+        if !ring.iter().any(is_out) {
+            return true;
+        }
+        ring.rotate_left(deep);
+        let first_out = ring.iter().position(is_out).unwrap_or(0);
+        let last_out = ring.iter().rposition(is_out).unwrap_or(0);
+        // `None` if the end that is not out is on the cut.
+        let crossing = |from: &ClippedCorner, to: &ClippedCorner| {
+            let [first, second] = [from, to].map(clearance);
+            if first.abs().min(second.abs()) <= CUT_TOLERANCE {
+                return None;
             }
-            std::mem::swap(&mut inside, &mut next);
+            let part = first / (first - second);
+            Some(ClippedCorner {
+                at: from.at.lerp(to.at, part),
+                height: from.height + (to.height - from.height) * part as f32,
+                on_side: if from.starts_cut { NONE } else { from.on_side },
+                starts_cut: from.starts_cut,
+            })
+        };
+        let kept = &mut self.spare;
+        kept.clear();
+        kept.extend_from_slice(&ring[..first_out]);
+        kept.extend(crossing(&ring[first_out - 1], &ring[first_out]));
+        if let Some(leaves) = kept.last_mut() {
+            leaves.starts_cut = true;
         }
+        kept.extend(crossing(&ring[last_out], &ring[(last_out + 1) % ring.len()]));
+        kept.extend_from_slice(&ring[last_out + 1..]);
+        std::mem::swap(ring, kept);
+        ring.len() >= 3
+    }
+
+    fn is_within_heights(&self, polygon: u32, cutter: &Cutter) -> bool {
+        let corners = self.clipped.iter().map(|corner| corner.at);
         // On a hill, the middle can be higher or lower than every corner.
-        if !inside.is_empty() {
-            inside.push(inside.iter().sum::<DVec2>() / inside.len() as f64);
-        }
+        let middle = corners.clone().sum::<DVec2>() / self.clipped.len() as f64;
         let mut low = f32::INFINITY;
         let mut high = f32::NEG_INFINITY;
-        let is_covered = inside.iter().any(|&at| {
-            let height = self.base.height_at(polygon, at, self.tile, self.grid);
+        std::iter::once(middle).chain(corners).any(|at| {
+            let height = self.base.height_at(polygon as usize, at, self.tile, self.grid);
             low = low.min(height);
             high = high.max(height);
             high > cutter.heights.start && low < cutter.heights.end
-        });
-        self.clipped = [inside, next];
-        is_covered
+        })
     }
 
-    /// Adds to `left` the parts of a piece that are outside the cuts. Returns a side of the part that is inside.
-    fn split_off(&mut self, piece: Piece, cuts: &[Cut], left: &mut Vec<Piece>) -> Option<u32> {
-        let mut inside = piece.side;
-        let mut ring: Vec<(u32, f64)> = Vec::new();
-        for &cut in cuts {
-            ring.clear();
-            ring.extend(self.ring(inside).map(|side| (side, cut.clearance(self.side(side).corner.at))));
-            let Some(deep) = ring.iter().position(|&(_, clearance)| clearance < -CUT_TOLERANCE) else {
-                left.push(Piece { side: inside, ..piece });
-                return None;
-            };
-            ring.rotate_left(deep);
-            let is_out = |&(_, clearance): &(u32, f64)| clearance > CUT_TOLERANCE;
-            let steps = || ring.iter().zip(ring[1..].iter().chain(&ring[..1]));
-            let going_out = steps().find(|(_, to)| is_out(to));
-            let coming_in = steps().find(|(from, to)| is_out(from) && !is_out(to));
-            let Some((going_out, coming_in)) = going_out.zip(coming_in) else { continue };
-            let [leaves, returns] = [going_out, coming_in].map(|(&(side, from), &(next, to))| {
-                if from.abs() <= CUT_TOLERANCE {
-                    side
-                } else if to.abs() <= CUT_TOLERANCE {
-                    next
-                } else {
-                    self.split_side(side, from / (from - to))
-                }
-            });
-            self.split_piece(leaves, returns);
-            left.push(Piece { side: leaves, ..piece });
-            inside = returns;
-        }
-        Some(inside)
-    }
-
-    /// Turns the portals into a piece into walls.
-    fn wall_off(&mut self, piece: u32) {
-        let mut side = piece;
-        loop {
-            if let Side::Inner(twin) = self.side(side).corner.side {
-                self.sides[twin as usize].corner.side = Side::Wall;
+    /// Makes `clipped` a piece, and returns one of its sides. Adds to `outside` a side of each piece around it.
+    fn split_off_clipped(&mut self, piece: u32, outside: &mut Vec<u32>) -> u32 {
+        // For each corner that is on the piece's boundary, the side of the piece that starts there.
+        let mut boundary = vec![NONE; self.clipped.len()];
+        // Where a side has two of the corners, the farther one goes first. The side then still holds the nearer one.
+        let mut order = Vec::from_iter((0..boundary.len()).filter(|&index| self.clipped[index].on_side != NONE));
+        let along = |&index: &usize| self.clipped[index].at.distance_squared(self.sides.at(self.clipped[index].on_side));
+        order.sort_by(|a, b| along(b).total_cmp(&along(a)));
+        for index in order {
+            let ClippedCorner { mut at, height, on_side, .. } = self.clipped[index];
+            if at == self.sides.at(on_side) {
+                boundary[index] = on_side;
+                continue;
             }
-            side = self.side(side).next;
-            if side == piece {
-                return;
+            if self.sides.0[on_side as usize].corner.side == Side::Seam {
+                at = self.grid.snap_to_seam(at);
             }
+            boundary[index] = self.sides.split(on_side, at, height);
         }
-    }
 
-    /// Splits a side and its twin at the fraction `part`. Returns the side that starts at the new corner.
-    fn split_side(&mut self, side: u32, part: f64) -> u32 {
-        let LinkedCorner { corner: from, next } = self.side(side);
-        let to = self.side(next).corner;
-        let mut at = from.at.lerp(to.at, part);
-        if from.side == Side::Seam {
-            at = self.grid.snap_to_seam(at);
+        let mut inside = boundary.clone();
+        for (corner, side) in self.clipped.iter().zip(&mut inside).filter(|(corner, _)| corner.starts_cut) {
+            let start = self.sides.0.get(*side as usize).map(|start| start.corner);
+            *side = self.sides.add(start.unwrap_or(FaceCorner { at: corner.at, height: corner.height, side: Side::Wall }));
         }
-        let height = from.height + (to.height - from.height) * part as f32;
-        let added = self.sides.len() as u32;
-        self.sides.push(LinkedCorner { corner: FaceCorner { at, height, side: from.side }, next });
-        self.sides[side as usize].next = added;
-        if let Side::Inner(twin) = from.side {
-            let corner = FaceCorner { at, height, side: Side::Inner(side) };
-            self.sides.push(LinkedCorner { corner, next: self.side(twin).next });
-            self.sides[twin as usize].next = added + 1;
-            self.sides[twin as usize].corner.side = Side::Inner(added);
-            self.sides[side as usize].corner.side = Side::Inner(added + 1);
-        }
-        added
-    }
-
-    /// Splits a piece with a diagonal between the starts of sides `a` and `b`. The two sides end up in different
-    /// pieces.
-    fn split_piece(&mut self, a: u32, b: u32) {
-        let before = [a, b].map(|side| self.ring(side).last().unwrap_or(side));
-        let added = self.sides.len() as u32;
-        for (start, next, twin) in [(a, b, added + 1), (b, a, added)] {
-            let corner = FaceCorner { side: Side::Inner(twin), ..self.side(start).corner };
-            self.sides.push(LinkedCorner { corner, next });
-        }
-        self.sides[before[0] as usize].next = added;
-        self.sides[before[1] as usize].next = added + 1;
+        self.sides.fill_pockets(piece, &inside, &boundary, outside);
+        inside[0]
     }
 
     /// `None` if nothing was cut.
     pub fn finish(mut self) -> Option<Faces> {
-        if self.remains.is_empty() {
+        if !self.is_cut {
             return None;
         }
-        let mut result = std::mem::take(&mut self.result);
-        result.corners.reserve(self.sides.len());
-        let mut moved_to = vec![NONE; self.sides.len()];
-        for (index, polygon) in self.base.polygons.iter().enumerate() {
-            let uncut = [Piece { side: polygon.corners.start, area: polygon.area }];
-            for piece in self.remains.get(&index).map_or(&uncut[..], Vec::as_slice) {
-                for side in self.ring(piece.side) {
-                    moved_to[side as usize] = result.corners.len() as u32;
-                    result.corners.push(self.side(side).corner);
-                }
-                result.close_polygon(polygon.floor, piece.area);
+        let mut result = self.result;
+        result.corners.reserve(self.sides.0.len());
+        result.polygons.reserve(self.pieces.len());
+        let mut moved_to = vec![NONE; self.sides.0.len()];
+        self.pieces.sort_by_key(|piece| piece.polygon);
+        for piece in &self.pieces {
+            for side in self.sides.ring(piece.side) {
+                moved_to[side as usize] = result.corners.len() as u32;
+                result.corners.push(self.sides.0[side as usize].corner);
             }
+            result.close_part_of(&self.base.polygons[piece.polygon as usize], piece.area);
         }
         result.renumber_twins(&moved_to);
         Some(result)

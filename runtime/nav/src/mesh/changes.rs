@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::carve::Cutter;
+use super::cutter::Cutter;
 use super::links::{LinkUpdate, Links};
 use super::store::{MAX_RECTANGLE, MAX_SPAN};
 use super::volumes::{AddedArea, AreaVolume, Obstacle, ObstacleKey};

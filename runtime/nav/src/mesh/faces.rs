@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::seams::{self, Overlap, SeamSide};
-use super::{Area, BakeInfo, Grid, NONE, Side, Tile};
+use super::{Area, BakeInfo, Grid, NONE, Side, Tile, UNITS_PER_CELL};
 
 /// Convex polygons, counter-clockwise in (x, z).
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,8 @@ pub(crate) struct FacePolygon {
     /// An index into the baked tile's floors, or [`NONE`] if the heights are those of the corners.
     pub floor: u32,
     pub area: Area,
+    /// The lowest and the highest that its floor can be, in meters, if it has a floor.
+    pub heights: [f32; 2],
 }
 
 /// A corner, and the side that starts at it.
@@ -37,10 +39,16 @@ impl Faces {
     /// A baked tile's polygons, with its layers joined to each other. Only the seams on its border are left open.
     pub fn of_tile(tile: &Tile, info: &BakeInfo) -> Self {
         let grid = info.grid;
-        let polygons = tile.rings().map(|(polygon, ring)| FacePolygon {
-            corners: ring.start as u32..ring.end as u32,
-            floor: polygon.floor,
-            area: polygon.area,
+        let polygons = tile.rings().map(|(polygon, ring)| {
+            let cells = tile.corners[ring.clone()].iter().map(|corner| corner.at.as_dvec2() / f64::from(UNITS_PER_CELL));
+            let min = cells.clone().fold(DVec2::INFINITY, DVec2::min);
+            let range = tile.floors[polygon.floor as usize].range_within(min, cells.fold(min, DVec2::max));
+            FacePolygon {
+                corners: ring.start as u32..ring.end as u32,
+                floor: polygon.floor,
+                area: polygon.area,
+                heights: [*range.start(), *range.end()].map(|height| height as f32 * grid.cell_height),
+            }
         });
         let corners = tile.corners.iter().map(|corner| FaceCorner {
             at: grid.corner_position(tile.at, corner.at),
@@ -86,10 +94,15 @@ impl Faces {
         self.corners[other as usize].side = Side::Inner(side);
     }
 
-    /// Appends a polygon whose corners have just been added.
+    /// Appends a polygon whose corners have just been added, and have heights.
     pub fn close_polygon(&mut self, floor: u32, area: Area) {
+        self.close_part_of(&FacePolygon { corners: 0..0, floor, area, heights: [0.0; 2] }, area);
+    }
+
+    /// Appends a polygon whose corners have just been added, and that is on the floor of another.
+    pub fn close_part_of(&mut self, whole: &FacePolygon, area: Area) {
         let start = self.polygons.last().map_or(0, |last| last.corners.end);
-        self.polygons.push(FacePolygon { corners: start..self.corners.len() as u32, floor, area });
+        self.polygons.push(FacePolygon { corners: start..self.corners.len() as u32, area, ..*whole });
     }
 
     /// The number of an area type, which is added if it is new. The empty name is plain floor.
@@ -151,7 +164,7 @@ impl Faces {
                 moved_to[corner as usize] = selected.corners.len() as u32;
                 selected.corners.push(self.corners[corner as usize]);
             }
-            selected.close_polygon(polygon.floor, polygon.area);
+            selected.close_part_of(polygon, polygon.area);
         }
         selected.renumber_twins(&moved_to);
         selected
@@ -199,7 +212,7 @@ impl Faces {
                     split.corners.push(FaceCorner { at: reached, ..corner });
                 }
             }
-            split.close_polygon(polygon.floor, polygon.area);
+            split.close_part_of(polygon, polygon.area);
         }
         split.renumber_twins(&moved_to);
         (split, sides)

@@ -4,7 +4,6 @@
 use std::sync::Arc;
 
 use glam::{DVec2, Vec3};
-use prowl_base::math::ground;
 
 use super::area::AreaTypes;
 use super::faces::Faces;
@@ -46,7 +45,7 @@ pub(super) fn lay_out(
     }
 
     let areas: Vec<Area> = faces.area_names.iter().map(|name| area_types.number(name).unwrap_or(Area::PLAIN)).collect();
-    let polygons = polygons_of(&faces, &is_exit, &areas, source, info);
+    let polygons = polygons_of(&faces, &is_exit, &areas, source);
     let mut patches = Vec::new();
     for polygon in &polygons {
         if polygon.patch as usize == patches.len() {
@@ -79,7 +78,6 @@ fn polygons_of(
     is_exit: &[bool],
     areas: &[Area],
     source: &TileSource,
-    info: &BakeInfo,
 ) -> Box<[Polygon]> {
     let patches = faces.components(|a, b| a.area == b.area);
     let mut area_up_to = 0.0;
@@ -91,11 +89,8 @@ fn polygons_of(
             bounds = Bounds { min: bounds.min.min(point), max: bounds.max.max(point) };
             portals += u32::from(matches!(corner.side, Side::Inner(_)) || is_exit[edge as usize]);
         }
-        if let Some(tile) = source.baked_tile() {
-            let [from, to] = [bounds.min, bounds.max].map(|corner| tile.in_cells(ground(corner).into(), info.grid));
-            let heights = tile.floors[face.floor as usize].range_within(from, to);
-            bounds.min.y = *heights.start() as f32 * info.grid.cell_height;
-            bounds.max.y = *heights.end() as f32 * info.grid.cell_height;
+        if source.baked.is_some() {
+            [bounds.min.y, bounds.max.y] = face.heights;
         }
         area_up_to += faces.area_of(index);
         Polygon {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
 
-use super::carve::CUT_TOLERANCE;
+use super::cutter::CUT_TOLERANCE;
 use super::placed::Placed;
 use super::{LinkEdgeId, NavMesh, PolygonId, Rectangle, TilePosition};
 use crate::{DEFAULT_SNAP_RANGE, Link, LinkKind, Location};

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::carve::{Carver, Cutter};
+use super::carve::Carver;
+use super::cutter::Cutter;
 use super::faces::Faces;
 use super::source::TileSource;
 use super::{NavMesh, Rectangle, TilePosition};
