@@ -77,8 +77,8 @@ impl World {
             Input::SetObstacle(name, Some(_)) => Some(name),
             _ => None,
         });
-        let mut names = self.nav_overrides.edits.obstacles().keys().chain(being_added).map(String::as_str);
-        names.find(|name| ObstacleHandle::of(name) == handle).ok_or(InputError::UnknownHandle)
+        let mut added = being_added.map(String::as_str).filter(|name| ObstacleHandle::of(name) == handle);
+        self.nav_overrides.edits.obstacle_name(handle).or_else(|| added.next()).ok_or(InputError::UnknownHandle)
     }
 
     fn link_name(&self, handle: LinkHandle) -> Result<&str, InputError> {

@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use prowl_nav::{Changes, Link, MAX_AREA_TYPES, NavMesh, Volume};
 
+use crate::logic::ObstacleHandle;
 use crate::project::AreaVolume;
 
 #[derive(Clone, Default)]
 pub struct MeshEdits {
     /// By name, each with whether it is enabled.
     obstacles: BTreeMap<String, (Volume, bool)>,
+    obstacle_names: BTreeMap<ObstacleHandle, String>,
     areas: BTreeMap<String, AreaVolume>,
     /// The links that an input has added or replaced, or with `None` removed.
     links: BTreeMap<String, Option<Link>>,
@@ -51,6 +53,10 @@ impl MeshEdits {
         &self.obstacles
     }
 
+    pub fn obstacle_name(&self, handle: ObstacleHandle) -> Option<&str> {
+        self.obstacle_names.get(&handle).map(String::as_str)
+    }
+
     pub fn areas(&self) -> &BTreeMap<String, AreaVolume> {
         &self.areas
     }
@@ -65,6 +71,11 @@ impl MeshEdits {
 
     pub fn set_obstacle(&mut self, name: &str, obstacle: Option<(Volume, bool)>) {
         set(&mut self.obstacles, &mut self.changed.obstacles, name, obstacle);
+        if obstacle.is_some() {
+            self.obstacle_names.entry(ObstacleHandle::of(name)).or_insert_with(|| name.to_owned());
+        } else {
+            self.obstacle_names.remove(&ObstacleHandle::of(name));
+        }
     }
 
     pub fn enable_obstacle(&mut self, name: &str, enabled: bool) {
@@ -103,6 +114,7 @@ impl MeshEdits {
         links: BTreeMap<String, Option<Link>>,
         link_switches: BTreeMap<String, bool>,
     ) {
+        self.obstacle_names = obstacles.keys().map(|name| (ObstacleHandle::of(name), name.clone())).collect();
         set_all(&mut self.obstacles, &mut self.changed.obstacles, obstacles);
         set_all(&mut self.areas, &mut self.changed.areas, areas);
         set_all(&mut self.links, &mut self.changed.links, links);

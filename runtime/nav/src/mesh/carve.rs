@@ -173,7 +173,8 @@ impl<'a> Carver<'a> {
         let mut boundary = vec![NONE; self.clipped.len()];
         // Where a side has two of the corners, the farther one goes first. The side then still holds the nearer one.
         let mut order = Vec::from_iter((0..boundary.len()).filter(|&index| self.clipped[index].on_side != NONE));
-        let along = |&index: &usize| self.clipped[index].at.distance_squared(self.sides.at(self.clipped[index].on_side));
+        let along =
+            |&index: &usize| self.clipped[index].at.distance_squared(self.sides.at(self.clipped[index].on_side));
         order.sort_by(|a, b| along(b).total_cmp(&along(a)));
         for index in order {
             let ClippedCorner { mut at, height, on_side, .. } = self.clipped[index];
@@ -190,7 +191,8 @@ impl<'a> Carver<'a> {
         let mut inside = boundary.clone();
         for (corner, side) in self.clipped.iter().zip(&mut inside).filter(|(corner, _)| corner.starts_cut) {
             let start = self.sides.0.get(*side as usize).map(|start| start.corner);
-            *side = self.sides.add(start.unwrap_or(FaceCorner { at: corner.at, height: corner.height, side: Side::Wall }));
+            *side =
+                self.sides.add(start.unwrap_or(FaceCorner { at: corner.at, height: corner.height, side: Side::Wall }));
         }
         self.sides.fill_pockets(piece, &inside, &boundary, outside);
         inside[0]

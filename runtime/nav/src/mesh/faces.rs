@@ -40,7 +40,8 @@ impl Faces {
     pub fn of_tile(tile: &Tile, info: &BakeInfo) -> Self {
         let grid = info.grid;
         let polygons = tile.rings().map(|(polygon, ring)| {
-            let cells = tile.corners[ring.clone()].iter().map(|corner| corner.at.as_dvec2() / f64::from(UNITS_PER_CELL));
+            let cells =
+                tile.corners[ring.clone()].iter().map(|corner| corner.at.as_dvec2() / f64::from(UNITS_PER_CELL));
             let min = cells.clone().fold(DVec2::INFINITY, DVec2::min);
             let range = tile.floors[polygon.floor as usize].range_within(min, cells.fold(min, DVec2::max));
             FacePolygon {

@@ -73,12 +73,7 @@ pub(super) fn lay_out(
     tile
 }
 
-fn polygons_of(
-    faces: &Faces,
-    is_exit: &[bool],
-    areas: &[Area],
-    source: &TileSource,
-) -> Box<[Polygon]> {
+fn polygons_of(faces: &Faces, is_exit: &[bool], areas: &[Area], source: &TileSource) -> Box<[Polygon]> {
     let patches = faces.components(|a, b| a.area == b.area);
     let mut area_up_to = 0.0;
     let polygons = faces.polygons.iter().enumerate().map(|(index, face)| {

@@ -175,7 +175,14 @@ impl Sides {
 
     /// Adds the piece that ends with a diagonal from the polygon's corner `reached` to the start of the part's side
     /// `corner`. `back` is the twin of the part's side that the piece lies along, if there is one.
-    fn add_piece(&mut self, pocket: &mut Pocket, reached: usize, corner: u32, back: Option<u32>, pieces: &mut Vec<u32>) {
+    fn add_piece(
+        &mut self,
+        pocket: &mut Pocket,
+        reached: usize,
+        corner: u32,
+        back: Option<u32>,
+        pieces: &mut Vec<u32>,
+    ) {
         let [inward, outward] = self.add_diagonal(pocket.outer[reached], corner);
         self.close_piece(pocket, reached, [Some(inward), back], pieces);
         pocket.diagonal = Some(outward);

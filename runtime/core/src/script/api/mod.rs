@@ -72,7 +72,10 @@ pub fn register(engine: &mut Engine) {
                 1 => engine.register_fn(name, move |a: D| invoke(&[a])),
                 2 => engine.register_fn(name, move |a: D, b: D| invoke(&[a, b])),
                 3 => engine.register_fn(name, move |a: D, b: D, c: D| invoke(&[a, b, c])),
-                _ => engine.register_fn(name, move |a: D, b: D, c: D, d: D| invoke(&[a, b, c, d])),
+                4 => engine.register_fn(name, move |a: D, b: D, c: D, d: D| invoke(&[a, b, c, d])),
+                5 => engine.register_fn(name, move |a: D, b: D, c: D, d: D, e: D| invoke(&[a, b, c, d, e])),
+                6 => engine.register_fn(name, move |a: D, b: D, c: D, d: D, e: D, f: D| invoke(&[a, b, c, d, e, f])),
+                _ => unreachable!("no function of the table has more arguments"),
             };
         }
     }
