@@ -20,7 +20,7 @@ pub use prowl_nav::{
     AreaCrossing, AreaRule, BakeError, BakeProgress, BakeSettings, BakeSource, Bounds, ChangeError, Changes, Collider,
     Crossing, Crowd, DEFAULT_SIGHT_LAYER, DEFAULT_SNAP_RANGE, Face, Filter, Geometry, Heightmap, Link, LinkId,
     LinkKind, Location, MeshError, Motion, Mover, NavAgent, NavEvent, NavMesh, NavMeshError, NavMeshFile, NavSettings,
-    NavStatus, NavTile, NearMiss, NearMissKind, NearPolygon, NotFinite, OrderId, Path, PathStatus, PathTest,
-    PolygonRef, Query, RayCaster, RayHit, Raycast, Surface, TileBaker, TilePosition, Traits, Transform, TriangleMesh,
-    Volume, VolumeShape, Wait, WaitReason, Wall,
+    NavStatus, NavTile, NearMiss, NearMissKind, NearPolygon, NotFinite, OrderId, Path, PathSearch, PathStatus,
+    PathTest, PolygonRef, Query, RayCaster, RayHit, Raycast, Surface, TileBaker, TilePosition, Traits, Transform,
+    TriangleMesh, Volume, VolumeShape, Wait, WaitReason, Wall,
 };

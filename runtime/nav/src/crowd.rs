@@ -1,12 +1,11 @@
 //! A crowd of agents: what they can know of each other in one frame, and the queue for path searches.
 
-use std::cmp::Reverse;
-
 use glam::Vec3;
 use prowl_base::math::{Pose, ground};
 use serde::{Deserialize, Serialize};
 
 use super::avoid::{Bodies, Body, Presence};
+use super::path_queue::{Detours, PathQueue, PathRequest};
 use super::traffic::{LaneIndex, Turns};
 use super::{NavAgent, NavEvent, NavMesh};
 
@@ -18,8 +17,6 @@ pub(super) struct CrowdSlot {
     /// The distance within which the agent will probably find enough neighbors, or 0.
     #[serde(default)]
     pub likely_range: f32,
-    #[serde(skip)]
-    pub may_plan: bool,
     /// The agent's index in this frame's list.
     #[serde(skip)]
     pub number: u32,
@@ -31,15 +28,8 @@ impl CrowdSlot {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-struct PathRequest {
-    number: u32,
-    /// In frames.
-    waited: u32,
-}
-
 /// Makes agents avoid each other, take turns in narrow places and on links, and share goals. It also limits
-/// the number of path searches per frame.
+/// the work of path searches in each frame.
 ///
 /// Each frame, call [`gather`](Self::gather) with all agents. Then call [`advance`](Self::advance) for each agent,
 /// in any order and on any threads.
@@ -47,14 +37,13 @@ struct PathRequest {
 #[doc(alias("dtCrowd", "orca", "rvo", "local avoidance"))]
 pub struct Crowd {
     /// The maximum number of path searches per frame, or 0 for no limit. The agents that have waited longest go
-    /// first.
+    /// first. It also limits their work: a long search is spread over several frames.
     pub path_budget: usize,
     pub(super) bodies: Bodies,
     pub(super) is_anyone_pushing: bool,
     pub(super) turns: Turns,
     pub(super) lanes: LaneIndex,
-    /// The agents that may search for a path in this frame, sorted by number.
-    queue: Vec<PathRequest>,
+    pub(super) paths: PathQueue,
     /// The indices of the agents that have any request in this frame.
     requesting: Vec<u32>,
 }
@@ -67,7 +56,7 @@ impl Default for Crowd {
             is_anyone_pushing: false,
             turns: Turns::default(),
             lanes: LaneIndex::default(),
-            queue: Vec::new(),
+            paths: PathQueue::default(),
             requesting: Vec::new(),
         }
     }
@@ -126,7 +115,7 @@ impl Crowd {
 
     fn forget_requests(&mut self) {
         self.is_anyone_pushing = false;
-        self.queue.clear();
+        self.paths.clear();
         self.turns.clear();
         self.lanes.clear();
     }
@@ -135,10 +124,12 @@ impl Crowd {
     fn take_requests(&mut self, agent: &mut NavAgent, number: u32, pose: &Pose) -> Body {
         let body = agent.assign_slot(number, pose);
         self.is_anyone_pushing |= body.is_pushing();
+        self.paths.add_detours(agent.take_detours());
         let agent = agent.acting();
         let at = body.at;
         if agent.needs_path_search() {
-            self.queue.push(PathRequest { number, waited: agent.crowd_slot.waited.unwrap_or(0) });
+            let waited = agent.crowd_slot.waited.unwrap_or(0);
+            self.paths.add(PathRequest { number, waited, work: agent.search_work() });
         }
         if let Some((request, gates, onward)) = agent.request_for_turn(at) {
             self.turns.add(request, gates, onward);
@@ -153,18 +144,24 @@ impl Crowd {
     }
 
     fn finish_gathering(&mut self) {
-        if self.path_budget > 0 && self.queue.len() > self.path_budget {
-            let longest_wait_first = |request: &PathRequest| (Reverse(request.waited), request.number);
-            self.queue.select_nth_unstable_by_key(self.path_budget, longest_wait_first);
-            self.queue.truncate(self.path_budget);
-            self.queue.sort_unstable_by_key(|request| request.number);
-        }
+        self.paths.decide(self.path_budget);
         self.lanes.finish(self.bodies.square_size);
         self.turns.decide(|agent, queue| {
             if let Some(body) = self.bodies.get_mut(agent as usize) {
                 body.queue = Some(queue);
             }
         });
+    }
+
+    /// What a saved game must hold, besides the agents and the budget, for path searches to end in the same frames.
+    #[doc(hidden)]
+    pub fn detours(&self) -> &[Detours] {
+        &self.paths.detours
+    }
+
+    #[doc(hidden)]
+    pub fn restore_detours(&mut self, detours: Vec<Detours>) {
+        self.paths.detours = detours;
     }
 
     /// The first agent other than `number` that it would overlap if its feet were at a point. Agents overlap within
@@ -193,8 +190,6 @@ impl Crowd {
     /// Like [`NavAgent::update`], but with avoidance. The agent must have been gathered in this frame.
     pub fn advance(&self, agent: &mut NavAgent, mesh: Option<&NavMesh>, pose: &mut Pose, dt: f32) -> Option<NavEvent> {
         let number = agent.crowd_slot.number;
-        agent.crowd_slot.may_plan = agent.crowd_slot.waited.is_some()
-            && self.queue.binary_search_by_key(&number, |request| request.number).is_ok();
         agent.step(mesh, self.bodies.get(number as usize).and(Some(self)), pose, dt)
     }
 }

@@ -8,6 +8,7 @@ mod crowd;
 mod error_codes;
 mod geometry;
 mod mesh;
+mod path_queue;
 mod query;
 mod traffic;
 
@@ -35,8 +36,10 @@ pub use mesh::MAX_AREA_TYPES;
 pub use mesh::{
     ChangeError, Changes, Face, LinkId, NavMesh, NavMeshError, NavMeshFile, NavTile, Surface, TilePosition,
 };
+#[doc(hidden)]
+pub use path_queue::Detours;
 pub use prowl_base::math::{Pose, Random};
 pub use query::{
-    AreaCrossing, AreaRule, Crossing, DEFAULT_SNAP_RANGE, Filter, Location, NearPolygon, NotFinite, Path, PathStatus,
-    PathTest, PolygonRef, Query, Raycast, Wall,
+    AreaCrossing, AreaRule, Crossing, DEFAULT_SNAP_RANGE, Filter, Location, NearPolygon, NotFinite, Path, PathSearch,
+    PathStatus, PathTest, PolygonRef, Query, Raycast, Wall,
 };

@@ -148,6 +148,15 @@ fn a_script_asks_the_navmesh_steers_and_changes_the_level() {
 }
 
 #[test]
+fn a_script_finds_the_nearest_goal_that_it_can_reach() {
+    let script = r#"fn on_start() {
+            let far = vec3(0, 0, 90);
+            print(`${nearest_goal(me(), [far, find("B"), vec3(0, 0, 2)]).index} ${nearest_goal(me(), [far]) == ()}`);
+        }"#;
+    assert_eq!(Sandbox::of("Wait()", "", script).run(2), ["logs: 2 true"]);
+}
+
+#[test]
 fn fields_are_in_the_hash_and_outlast_a_reload_unless_their_start_is_edited() {
     let level = r#"entities: [(name: "A", script: (file: "a.rhai"))]"#;
     let script = |step: i64| {

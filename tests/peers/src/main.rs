@@ -7,7 +7,9 @@ mod data;
 mod flow;
 mod geometry;
 mod large_crowd;
+mod many_agents;
 mod obstacles;
+mod open_ground;
 mod paths;
 mod recast;
 mod scaling;
@@ -31,6 +33,7 @@ fn main() {
         ("tiles", obstacles::growth),
         ("paths", paths::compare_with_detour),
         ("optimal", paths::compare_with_polyanya),
+        ("open_ground", open_ground::paths),
         ("partial", scaling::partial_paths),
         ("coarse", coarse::costs),
         ("crowd", crowd::compare),

@@ -3,15 +3,33 @@
 use std::collections::BTreeMap;
 
 use prowl_runtime::Vec3;
-use prowl_runtime::nav::{NavMesh, Path, PathStatus};
+use prowl_runtime::nav::{Filter, NavMesh, Path, PathStatus, Query};
 
 use crate::{data, median_times, recast, seconds_of};
 
+/// Passes over the pairs that run before the warm ones are timed. On a winding navmesh, they find its landmarks.
+const WARM_UP_PASSES: usize = 8;
+
 fn heading(peer: &str) {
-    println!("| Level | {peer} | Prowl | Same reachability | Mean length, Prowl ÷ {peer} |\n|{}", " --- |".repeat(5));
+    println!(
+        "| Level | {peer} | Prowl, warm | Prowl, cold | Same reachability | Mean length, Prowl ÷ {peer} |\n|{}",
+        " --- |".repeat(6)
+    );
 }
 
-fn row(name: &str, pairs: &[(Vec3, Vec3)], mesh: &NavMesh, peer: impl Fn(Vec3, Vec3) -> Option<f32>) {
+/// The mean microseconds of a search.
+pub fn time_paths(query: &Query, pairs: &[(Vec3, Vec3)]) -> f64 {
+    let mut path = Path::default();
+    let find = |&(start, goal): &(Vec3, Vec3)| query.find_path(start, goal, std::hint::black_box(&mut path)).unwrap();
+    seconds_of(|| pairs.iter().for_each(find)) * 1e6 / pairs.len() as f64
+}
+
+/// `load` makes a navmesh that has never been searched.
+fn row(name: &str, pairs: &[(Vec3, Vec3)], load: impl Fn() -> NavMesh, peer: impl Fn(Vec3, Vec3) -> Option<f32>) {
+    let mesh = load();
+    for _ in 0..WARM_UP_PASSES {
+        time_paths(&mesh.query(&Filter::default()), pairs);
+    }
     let mut path = Path::default();
     let mut ours = |start, goal| {
         mesh.find_path(start, goal, &mut path).unwrap();
@@ -31,12 +49,16 @@ fn row(name: &str, pairs: &[(Vec3, Vec3)], mesh: &NavMesh, peer: impl Fn(Vec3, V
         seconds_of(|| pairs.iter().filter_map(|&(start, goal)| find(start, goal)).sum::<f32>()) * 1e6
             / pairs.len() as f64
     };
-    let [theirs, ours] =
-        median_times([&mut || time_all(&mut |start, goal| peer(start, goal)), &mut || time_all(&mut ours)]);
+    let [theirs, ours, cold] = median_times([
+        &mut || time_all(&mut |start, goal| peer(start, goal)),
+        &mut || time_all(&mut ours),
+        &mut || time_paths(&load().query(&Filter::default()), pairs),
+    ]);
     let mean = ratios.iter().sum::<f32>() / ratios.len() as f32;
     println!(
-        "| {name} | {theirs:.1} µs | {ours:.1} µs, {:.1}× | {agreed} of {} | {mean:.4} |",
+        "| {name} | {theirs:.1} µs | {ours:.1} µs, {:.1}× | {cold:.1} µs, {:.1}× | {agreed} of {} | {mean:.4} |",
         theirs / ours,
+        theirs / cold,
         pairs.len()
     );
 }
@@ -45,9 +67,10 @@ pub fn compare_with_detour() {
     heading("Detour");
     for name in ["dungeon", "nav_test", "undulating"] {
         let level = data::level(&format!("recast/{name}.obj"));
-        let (ours, theirs) =
-            (NavMesh::bake(&level, &data::settings()).unwrap(), recast::Baked::new(&level, &data::settings()));
-        row(name, &data::pairs(&format!("recast/{name}.paths.csv")), &ours, |start, goal| {
+        let bytes = NavMesh::bake(&level, &data::settings()).unwrap().to_bytes().unwrap();
+        let theirs = recast::Baked::new(&level, &data::settings());
+        let load = || NavMesh::from_bytes(&bytes).unwrap();
+        row(name, &data::pairs(&format!("recast/{name}.paths.csv")), load, |start, goal| {
             theirs.path_length(start, goal)
         });
     }
@@ -73,13 +96,10 @@ pub fn compare_with_polyanya() {
         while theirs.merge_polygons() {}
         theirs.bake();
 
-        let ours = NavMesh::from_obj(&std::fs::read(data::file(&file)).unwrap()).unwrap();
+        let bytes = std::fs::read(data::file(&file)).unwrap();
         let pairs = data::pairs(&format!("optimal/{name}.csv"));
         let peer = |start, goal| Some(theirs.path(flat(start), flat(goal))?.length);
-        let mut prepared = ours.clone();
-        let seconds = seconds_of(|| prepared.prepare_for_long_paths());
-        row(&format!("{name}, prepared in {:.0} ms", seconds * 1e3), &pairs, &prepared, peer);
-        row(&format!("{name}, unprepared"), &pairs, &ours, peer);
+        row(name, &pairs, || NavMesh::from_obj(&bytes).unwrap(), peer);
     }
     println!();
 }

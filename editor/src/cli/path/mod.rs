@@ -20,9 +20,6 @@ use pairs::read_pairs;
 /// The searches are repeated for this long, to time them with a warm cache.
 const TIMING_DURATION: Duration = Duration::from_millis(30);
 
-/// With this many searches or more, preparing the navmesh saves about as much time as it takes.
-const MANY_PAIRS: usize = 200;
-
 /// Find shortest paths in a level or on a navmesh
 #[derive(Args)]
 #[command(mut_arg("project", |input| input.value_name("INPUT").help("A project, a level, a .navmesh, or an .obj whose faces are the walkable surface itself")))]
@@ -87,15 +84,12 @@ struct Report {
 
 impl FindPaths {
     pub fn run(self) -> Result<(), Failure> {
-        let mut loaded = self.load()?;
+        let loaded = self.load()?;
         let pairs = match &self.pairs {
             Some(file) => read_pairs(file)?,
             None => self.from.zip(self.to).into_iter().collect(),
         };
 
-        if pairs.len() >= MANY_PAIRS {
-            loaded.mesh.prepare_for_long_paths();
-        }
         let query = loaded.mesh.query(&self.filter(&loaded)?);
         let mut path = Path::default();
         let mut paths = Vec::new();

@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, settings: &Set
 
             form.integer(
                 "Path budget",
-                "The maximum number of path searches per tick. The rest are queued. 0 means no limit.",
+                "The maximum number of path searches per tick. The rest are queued, and a long search takes several ticks. 0 means no limit.",
                 &mut settings.path_budget,
                 "per tick",
                 0..=100_000,

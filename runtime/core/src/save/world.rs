@@ -47,6 +47,7 @@ pub(super) struct SavedWorld<'a> {
     added_areas: BTreeMap<String, AreaVolume>,
     needs_cover: bool,
     path_budget: usize,
+    detours: Vec<prowl_nav::Detours>,
     game_answers: bool,
     /// The noises and the hits that wait for the next tick.
     noises: Vec<Noise>,
@@ -220,6 +221,7 @@ impl<'a> SavedWorld<'a> {
             added_areas: nav_overrides.edits.areas().clone(),
             needs_cover: nav_overrides.needs_cover,
             path_budget: crowd.path_budget,
+            detours: crowd.detours().to_vec(),
             game_answers: view.game_answers,
             noises: noises.clone(),
             hits: hits.iter().map(|&Hit { victim, attacker, amount }| SavedHit { victim, attacker, amount }).collect(),
@@ -293,6 +295,7 @@ impl<'a> SavedWorld<'a> {
         world.clock = Clock { tick: self.clock.tick, rate: self.clock.rate };
         world.seed = Seed(self.seed);
         world.crowd.path_budget = self.path_budget;
+        world.crowd.restore_detours(self.detours);
         let hits = self.hits.into_iter().map(|SavedHit { victim, attacker, amount }| Hit { victim, attacker, amount });
         world.stimuli = Stimuli { made: self.noises, hits: hits.collect(), heard: Vec::new() };
         world.think_settings =

@@ -42,6 +42,9 @@ fn explain(agent: EntityRef) -> String {
     let obstruction = || causes::of_path_to(goal, agent);
     let mut answer = match nav.status() {
         _ if nav.is_trapped() => obstruction().unwrap_or_else(|| format!("{name} is trapped by an obstacle.")),
+        NavStatus::Pending if nav.is_searching() => {
+            format!("{name} is waiting for a path to {}. The search is long, and takes several ticks.", point(goal))
+        }
         NavStatus::Pending => format!("{name} is waiting for a path to {}.", point(goal)),
         NavStatus::Moving => of_walking(agent, nav),
         NavStatus::Arrived => format!("{name} has arrived, and has had no move order since."),
@@ -78,6 +81,9 @@ fn of_walking(agent: EntityRef, nav: &NavAgent) -> String {
     }
     let distance_left = number(nav.remaining_distance(agent.feet().position));
     let mut answer = format!("{name} is walking to {goal}, with {distance_left} m to go.");
+    if nav.is_searching() {
+        answer.push_str(" It is waiting for a new path, whose search takes several ticks.");
+    }
     if nav.is_path_partial() {
         answer.extend(causes::of_path_to(nav.last_goal(), agent).map(|cause| format!(" {cause}")));
     }

@@ -5,6 +5,7 @@ use prowl_base::math::{from_ground, ground};
 use serde::{Deserialize, Serialize};
 
 use super::idle::Place;
+use super::route_watch::PathCondition;
 use super::step::ROUNDING;
 use super::{Mover, NavAgent, NavEvent};
 use crate::mesh::AreaSet;
@@ -72,19 +73,22 @@ impl NavAgent {
         if mesh.has_coarse_graph() && self.change_ground(mesh, here, was_moved) {
             return Some(Footing::Open(here));
         }
-        let is_new_mesh = std::mem::replace(&mut self.revision, mesh.revision) != mesh.revision;
+        let revision_before = std::mem::replace(&mut self.revision, mesh.revision);
+        let is_new_mesh = revision_before != mesh.revision;
+        let mut condition = PathCondition::Good;
         if is_new_mesh {
             // Area types that come and go can renumber others.
-            self.route.forbidden = mesh.query(&self.settings.filter).forbidden;
+            self.route.forbidden = mesh.forbidden_by(&self.settings.filter);
+            condition = self.route.watch.check(mesh, revision_before, &self.settings.filter, &self.route.path);
         }
-        if self.destination().is_some() && (!self.has_path() || (is_new_mesh && !self.route.is_still_valid(mesh))) {
+        if self.destination().is_some() && (!self.has_path() || condition != PathCondition::Good) {
             self.crowd_slot.request_path();
             // The agent must not use a disabled link while it waits for the new path.
             if self.route.has_exact_link_ahead() {
                 self.route.clear();
             }
         }
-        self.route.has_strayed |= was_moved || (is_new_mesh && !self.route.has_same_tiles(mesh));
+        self.route.has_strayed |= was_moved || condition == PathCondition::FloorChanged;
 
         if self.is_trapped() && !is_new_mesh && !was_moved {
             return None;

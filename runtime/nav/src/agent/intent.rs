@@ -14,7 +14,7 @@ const REPLAN_DISTANCE: f32 = 0.05;
 /// jitter.
 const RESTART_DISTANCE: f32 = 0.3;
 /// A new goal within this many meters of a moving goal is taken for that goal's next position.
-const SAME_GOAL_DISTANCE: f32 = 2.0;
+pub(super) const SAME_GOAL_DISTANCE: f32 = 2.0;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) enum Intent {

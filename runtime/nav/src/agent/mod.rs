@@ -12,6 +12,7 @@ mod make_way;
 mod motion;
 mod orders;
 mod pace;
+mod planning;
 mod presence;
 mod probe;
 mod queue_place;
@@ -19,6 +20,7 @@ mod queueing;
 mod refuge;
 mod right_of_way;
 mod route;
+mod route_watch;
 mod saved;
 mod settings;
 mod shared_goal;
@@ -42,6 +44,7 @@ use idle::Place;
 use intent::Intent;
 pub use orders::OrderId;
 use pace::Gait;
+use planning::LongSearch;
 use prowl_base::math::Pose;
 use queueing::Queueing;
 use right_of_way::RightOfWay;
@@ -114,6 +117,8 @@ pub struct NavAgent {
     /// The speed factor of the current order.
     pace: f32,
     route: Route,
+    #[serde(default)]
+    search: Option<Box<LongSearch>>,
     #[serde(rename = "headway")]
     stuck_detector: StuckDetector,
     /// The link that the agent is crossing, and the seconds spent on it.

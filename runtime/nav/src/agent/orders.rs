@@ -5,7 +5,7 @@ use prowl_base::math::{Pose, Random, from_ground, ground};
 use serde::{Deserialize, Serialize};
 
 use super::footing::Trap;
-use super::intent::Intent;
+use super::intent::{Intent, SAME_GOAL_DISTANCE};
 use super::stuck_detector::StuckDetector;
 use super::{NavAgent, NavStatus};
 use crate::{DEFAULT_SNAP_RANGE, NavMesh};
@@ -67,6 +67,11 @@ impl NavAgent {
         // Nor may an agent that is chasing a goal stand still until its turn comes.
         let is_chasing = matches!(intent, Intent::Reach | Intent::Follow) && self.is_next_position_of_goal(goal);
         let route = if is_chasing { Some(self.route.clone()) } else { None };
+        // Nor may its long search begin again each time.
+        let is_repeated = std::mem::discriminant(&intent) == std::mem::discriminant(&self.intent)
+            && matches!(intent, Intent::Reach | Intent::Follow)
+            && goal.distance(self.goal) < SAME_GOAL_DISTANCE;
+        let search = if is_repeated { self.search.take() } else { None };
         let velocities = [self.preferred_velocity, ground(self.desired)];
         self.stop();
         if goal.is_finite() && within.is_finite() {
@@ -75,6 +80,7 @@ impl NavAgent {
             self.within = within;
             self.pace = 1.0;
             self.crowd_slot.waited = waited;
+            self.search = search;
             self.start_moving();
             if !self.is_ordered_away()
                 && let Some(rest) = &mut self.rest
@@ -131,6 +137,7 @@ impl NavAgent {
         self.status = status;
         self.gait.keeping_pace_for = None;
         self.crowd_slot.waited = None;
+        self.search = None;
         self.preferred_velocity = Vec2::ZERO;
         self.desired = Vec3::ZERO;
         self.route.clear();

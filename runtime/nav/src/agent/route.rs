@@ -4,9 +4,10 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
 
+use super::route_watch::RouteWatch;
 use crate::mesh::AreaSet;
-use crate::query::{GoalPlace, length_through};
-use crate::{Crossing, Location, NavMesh, Path, PathStatus, Query};
+use crate::query::{GoalPlace, Trip, length_through, nearest_on_segment};
+use crate::{Crossing, Filter, Location, NavMesh, Path, PathStatus, Query};
 
 /// Within this many meters of where it would stop, the end of an agent's path moves with its goal.
 const TRACKING_DISTANCE: f32 = 3.0;
@@ -32,8 +33,7 @@ pub(super) struct Route {
     pub forbidden: AreaSet,
     #[serde(rename = "is_even")]
     has_uniform_cost: bool,
-    /// A hash of the tiles that the path crosses.
-    version: u64,
+    pub watch: RouteWatch,
     /// The agent has been pushed off the path, so it must check that the next corner is still visible.
     pub has_strayed: bool,
     /// The horizontal meters between the goal and its place on the floor.
@@ -49,11 +49,13 @@ impl Route {
         self.unreached_goal = None;
     }
 
-    pub fn plan(&mut self, mesh: &NavMesh, query: &Query, feet: Location, goal: Vec3) {
-        self.clear();
-        let place = query.path_from(feet, goal, &mut self.path);
-        self.set_goal(goal, place);
-        self.start_following(mesh, query);
+    /// Begins to follow the path that a search for `goal` has written.
+    pub fn begin(&mut self, query: &Query, filter: &Filter, trip: &Trip, goal: Vec3) {
+        self.set_goal(goal, trip.place);
+        self.start_following(query.mesh, query);
+        if !trip.reaches_goal {
+            self.watch.expect_shortfall(goal, trip.end.position, filter);
+        }
     }
 
     /// Notes how the end of a new path relates to its goal.
@@ -75,39 +77,36 @@ impl Route {
         self.forbidden = query.forbidden;
         self.has_uniform_cost = query.has_uniform_cost();
         self.has_strayed = false;
-        self.version = mesh.version_along(self.exact_corners());
+        self.watch = RouteWatch::new(mesh, &self.path);
         self.head_for(1.min(self.path.points.len() - 1));
     }
 
-    /// Whether this path is still valid on a navmesh that has changed.
-    pub fn is_still_valid(&self, mesh: &NavMesh) -> bool {
-        let is_open = |(_, crossing): &(usize, Crossing)| {
-            let mut edges = mesh.edges_of_link(crossing.link);
-            edges.any(|it| {
-                it.kind == crossing.kind && it.from.position == crossing.from && it.to.position == crossing.to
-            })
-        };
-        (self.path.status() == PathStatus::Complete || self.path.has_coarse_part())
-            && self.exact_crossings().all(is_open)
-            && self.has_same_tiles(mesh)
-    }
-
-    /// Whether the tiles that the path crosses are as they were when it was planned.
-    pub fn has_same_tiles(&self, mesh: &NavMesh) -> bool {
-        mesh.version_along(self.exact_corners()) == self.version
-    }
-
-    /// The corners before the coarse part of the path. That part is watched in another way.
-    fn exact_corners(&self) -> impl Iterator<Item = Vec3> + Clone + '_ {
-        self.path.points.iter().take_while(|corner| !corner.is_coarse()).map(|corner| corner.position)
-    }
-
-    fn exact_crossings(&self) -> impl Iterator<Item = &(usize, Crossing)> {
-        self.path.crossings().iter().take_while(|(corner, _)| !self.path.is_coarse_at(corner + 1))
+    /// Skips the part of the path that an agent has passed while it waited for it.
+    pub fn join_from(&mut self, position: Vec3) {
+        let Some(start) = self.path.points.first().filter(|start| start.position != position) else { return };
+        self.has_strayed = true;
+        let point = ground(position).as_dvec2();
+        // The agent has followed another path, which may have been twice as winding.
+        let mut reach = 2.0 * f64::from(start.position.distance(position));
+        let mut nearest = f64::INFINITY;
+        let mut next = self.next;
+        for (index, leg) in self.path.points.windows(2).enumerate() {
+            if reach < 0.0 || self.path.has_link_at(index) {
+                break;
+            }
+            let [from, to] = [leg[0], leg[1]].map(|corner| ground(corner.position).as_dvec2());
+            let distance = nearest_on_segment(from, to, point).distance(point);
+            if distance < nearest {
+                nearest = distance;
+                next = index + 1;
+            }
+            reach -= from.distance(to);
+        }
+        self.head_for(next);
     }
 
     pub fn has_exact_link_ahead(&self) -> bool {
-        self.exact_crossings().any(|&(corner, _)| corner >= self.next)
+        self.path.exact_crossings().any(|&(corner, _)| corner >= self.next)
     }
 
     fn head_for(&mut self, corner: usize) {

@@ -5,8 +5,8 @@ use prowl_base::math::Random;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Excursion, Gait, Intent, Mover, NavAgent, NavSettings, NavStatus, OrderId, Place, Queueing, Rest, RightOfWay,
-    Route, StuckDetector, Trap, Travel, Wait,
+    Excursion, Gait, Intent, LongSearch, Mover, NavAgent, NavSettings, NavStatus, OrderId, Place, Queueing, Rest,
+    RightOfWay, Route, StuckDetector, Trap, Travel, Wait,
 };
 use crate::avoid::CrowdPressure;
 use crate::crowd::CrowdSlot;
@@ -66,6 +66,8 @@ struct SavedCrossing {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct PathState {
     route: Route,
+    #[serde(default)]
+    search: Option<Box<LongSearch>>,
     stuck_detector: StuckDetector,
     feet: Option<Location>,
     mesh_revision: u64,
@@ -107,6 +109,7 @@ impl NavAgent {
             within,
             pace,
             ref route,
+            ref search,
             stuck_detector,
             crossing,
             feet,
@@ -162,6 +165,7 @@ impl NavAgent {
         };
         let path = PathState {
             route: route.clone(),
+            search: search.clone(),
             stuck_detector,
             feet,
             mesh_revision: revision,
@@ -213,6 +217,7 @@ impl NavAgent {
         match path {
             Some(path) => {
                 agent.route = path.route;
+                agent.search = path.search;
                 agent.stuck_detector = path.stuck_detector;
                 agent.feet = path.feet;
                 agent.queueing = path.queueing;

@@ -54,7 +54,7 @@ impl NavAgent {
         let here = self.feet_of(pose);
         let footing =
             self.find_footing(mesh, here, self.position != Some(pose.position)).unwrap_or(Footing::Open(here));
-        self.route.forbidden = mesh.map(|mesh| mesh.query(&self.settings.filter).forbidden).unwrap_or_default();
+        self.route.forbidden = mesh.map(|mesh| mesh.forbidden_by(&self.settings.filter)).unwrap_or_default();
         let wanted = if self.is_trapped() { Vec2::ZERO } else { ground(velocity) };
         let velocity = from_ground(self.limit_on_slope(footing, wanted, wanted.length()));
         let feet = self.slide_by(footing, ground(velocity) * dt);
@@ -183,10 +183,8 @@ impl NavAgent {
                 self.crowd_slot.request_path();
             }
         }
-        let needs_turn = crowd.is_some_and(|crowd| crowd.path_budget > 0) && mesh.is_some();
-        let plans_now = self.crowd_slot.waited.is_some() && (!needs_turn || self.crowd_slot.may_plan);
-        if plans_now {
-            let has_goal = self.plan(mesh, footing);
+        if self.crowd_slot.waited.is_some() {
+            let has_goal = self.plan(mesh, footing, crowd);
             if !has_goal {
                 return (here, Some(self.finish(false)));
             }
@@ -202,32 +200,8 @@ impl NavAgent {
         }
     }
 
-    /// Plans a path. Returns false if there is nowhere to go.
-    fn plan(&mut self, mesh: Option<&NavMesh>, footing: Footing) -> bool {
-        let here = footing.position();
-        let feet = if let Footing::Mesh(_, feet) = footing { feet } else { Location::coarse(here) };
-        let query = mesh.map(|mesh| (mesh, mesh.query(&self.settings.filter), feet));
-        if !self.choose_goal(here, query.as_ref().map(|(_, query, feet)| (query, feet))) {
-            return false;
-        }
-        if let Some((mesh, query, feet)) = &query
-            && !self.plan_coarse_path(mesh, query, *feet)
-        {
-            self.route.plan(mesh, query, *feet, self.goal);
-            self.consider_way_outside(mesh, query);
-        }
-        self.route.planned_for = self.tracked_point();
-        self.route.age = 0.0;
-        self.queueing.path_changed();
-        self.status = NavStatus::Moving;
-        self.crowd_slot.waited = None;
-        self.keep_speed_toward(footing, ground(self.heading(footing)));
-        self.stuck_detector.measure_from(self.distance_left(footing));
-        true
-    }
-
     #[inline(always)]
-    fn heading(&self, footing: Footing) -> Vec3 {
+    pub(super) fn heading(&self, footing: Footing) -> Vec3 {
         match footing {
             Footing::Open(here) if !self.has_path() => (self.goal - here).normalize_or_zero(),
             Footing::Open(here) | Footing::Mesh(_, Location { position: here, .. }) => {
@@ -272,7 +246,11 @@ impl NavAgent {
             match self.board(mesh, here, crowd, dt) {
                 Boarding::NotYet => {}
                 Boarding::Waiting(wait) => link_wait = Some(wait),
-                Boarding::Entered(crossing) => return (here, Some(NavEvent::LinkEntered(crossing))),
+                Boarding::Entered(crossing) => {
+                    // Its path would begin on this side of the link.
+                    self.search = None;
+                    return (here, Some(NavEvent::LinkEntered(crossing)));
+                }
             }
         } else {
             self.queueing = Queueing::default();

@@ -118,6 +118,11 @@ impl AreaSet {
         self.0 >> area.0 & 1 == 1
     }
 
+    #[inline]
+    pub fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+
     pub fn len(self) -> u32 {
         self.0.count_ones()
     }

@@ -1,7 +1,7 @@
 //! Joins a tile to its neighbors: the portals across its border, and then the corners on it.
 
 use super::layout::NO_CORNER;
-use super::{CornerId, Edge, EdgeId, MeshTile, NavMesh, TilePosition, TileSide};
+use super::{CornerId, Edge, EdgeId, NavMesh, TilePosition, TileSide};
 
 /// The polygons around a point, if they are between two walls.
 pub(crate) struct Fan {
@@ -35,9 +35,9 @@ impl NavMesh {
         }
     }
 
-    /// The portals of all tiles must have been joined.
-    pub(super) fn join_corners(&mut self, position: TilePosition) {
-        let Some(tile) = self.tiles.at(position) else { return };
+    /// The portals of all tiles must have been joined. Returns whether the tile has changed.
+    pub(super) fn join_corners(&mut self, position: TilePosition) -> bool {
+        let Some(tile) = self.tiles.at(position) else { return false };
         let mut changed_edges = Vec::new();
         let mut changed_corners = Vec::new();
         for (edge, index) in tile.edges.iter().zip(0..).filter(|(edge, _)| tile.is_on_border(edge.at, &self.info)) {
@@ -60,8 +60,8 @@ impl NavMesh {
                 changed_edges.push((index as usize, id));
             }
         }
-        let is_new = tile.edges_hash == 0;
-        if is_new || !changed_edges.is_empty() || !changed_corners.is_empty() {
+        let has_changed = !changed_edges.is_empty() || !changed_corners.is_empty();
+        if has_changed {
             self.tiles.update(tile.id, |tile| {
                 for (index, id) in changed_edges {
                     tile.edges[index].corner = id;
@@ -69,9 +69,9 @@ impl NavMesh {
                 for (index, corner) in changed_corners {
                     tile.corners[index] = corner;
                 }
-                tile.edges_hash = hash_edges(tile);
             });
         }
+        has_changed
     }
 
     /// The fan around the start of an edge. `None` if no wall touches that point.
@@ -109,17 +109,4 @@ impl NavMesh {
         let vertex = self.vertex_of(edge);
         self.with_height(self.polygon_of(vertex), self.edge(vertex).at)
     }
-}
-
-/// The indices of a neighbor's edges are left out, because lines of sight do not depend on them.
-fn hash_edges(tile: &MeshTile) -> u64 {
-    let mut words = Vec::with_capacity(3 * tile.edges.len() + 2 * tile.corners.len());
-    for edge in &tile.edges {
-        let corner = u64::from(edge.corner).rotate_left(1) ^ u64::from(edge.is_wall());
-        words.extend([edge.at.x.to_bits(), edge.at.y.to_bits(), corner]);
-    }
-    for corner in tile.corners.iter().filter(|corner| tile.edges[corner.wall_out as usize].corner().is_some()) {
-        words.extend(corner.walls[1].to_array().map(f64::to_bits));
-    }
-    xxhash_rust::xxh3::xxh3_64_with_seed(bytemuck::cast_slice(&words), tile.source.hash) | 1
 }

@@ -71,6 +71,15 @@ impl TileSide {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct TileId(pub(super) u32);
 
+impl TileId {
+    /// Whether another tile is at most `tiles` away in both directions.
+    #[inline]
+    pub fn is_within(self, tiles: u16, other: Self) -> bool {
+        let distance = |shift: u32| ((self.0 >> shift).wrapping_sub(other.0 >> shift) as i16).unsigned_abs();
+        distance(0) <= tiles && distance(16) <= tiles
+    }
+}
+
 impl From<TilePosition> for TileId {
     fn from(position: TilePosition) -> Self {
         Self((position.z as u32) << 16 | (position.x as u32 & 0xffff))

@@ -13,7 +13,8 @@ use super::regions::RegionId;
 use super::seams::{self, SeamSide};
 use super::source::TileSource;
 use super::{
-    Area, BakeInfo, Corner, CornerId, Edge, EdgeId, MeshTile, NONE, Polygon, Side, TileId, TilePosition, TileSide,
+    Area, AreaSet, BakeInfo, Corner, CornerId, Edge, EdgeId, MeshTile, NONE, Polygon, Side, TileId, TilePosition,
+    TileSide,
 };
 use crate::Bounds;
 
@@ -47,7 +48,9 @@ pub(super) fn lay_out(
     let areas: Vec<Area> = faces.area_names.iter().map(|name| area_types.number(name).unwrap_or(Area::PLAIN)).collect();
     let polygons = polygons_of(&faces, &is_exit, &areas, source);
     let mut patches = Vec::new();
+    let mut areas = AreaSet::EMPTY;
     for polygon in &polygons {
+        areas |= AreaSet::of(polygon.area);
         if polygon.patch as usize == patches.len() {
             patches.push(Patch { region: RegionId::UNKNOWN });
         }
@@ -63,10 +66,11 @@ pub(super) fn lay_out(
         index: Arc::new(PolygonIndex::new(&polygons)),
         polygons,
         patches: patches.into(),
+        areas,
         exits: sides.into_iter().zip(exit_edges).map(|(side, edge)| Exit { side, edge }).collect(),
         link_edges: Vec::new(),
-        edges_hash: 0,
-        sightlines: Arc::default(),
+        arriving_link_edges: Vec::new(),
+        cache: Arc::default(),
         source: source.clone(),
     };
     number_corners(&mut tile, &is_exit, info);

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use prowl_base::math::ground;
+use rpds::RedBlackTreeSetSync;
 use serde::{Deserialize, Serialize};
 
 use super::cutter::CUT_TOLERANCE;
@@ -79,7 +80,7 @@ impl AttachedLink {
         prowl_base::hash::of(&(&self.link, self.ends))
     }
 
-    fn edges(&self, id: LinkId) -> impl Iterator<Item = LinkEdge> + use<> {
+    fn edges(&self, id: LinkId) -> impl Iterator<Item = LinkEdge> + Clone + use<> {
         let link = &self.link;
         let ends = if link.enabled { self.ends } else { None };
         let forward = ends.map(|[from, to]| LinkEdge {
@@ -110,6 +111,7 @@ pub(crate) struct Links {
     attached: Placed<LinkId, AttachedLink>,
     /// The level's placed links, as they were baked or loaded.
     original: Arc<BTreeMap<String, Vec<(LinkId, Link)>>>,
+    teleports: RedBlackTreeSetSync<LinkId>,
     /// The sum of the links' hashes.
     hash: u64,
 }
@@ -137,6 +139,11 @@ impl Links {
         self.attached.touching(place).into_iter().map(|(&id, it)| LevelLink { id, link: &it.link, ends: it.ends })
     }
 
+    /// The number of enabled teleports.
+    pub fn teleport_count(&self) -> usize {
+        self.teleports.size()
+    }
+
     /// The links that belong to no tile.
     pub(super) fn placed(&self) -> impl Iterator<Item = &Link> {
         let is_placed = |id: &LinkId, link: &Link| id.0 < LinkId::FIRST_HASH || !link.name.is_empty();
@@ -151,6 +158,9 @@ impl Links {
         } else {
             [link.start, link.end].map(|end| Rectangle::around(&[end], DEFAULT_SNAP_RANGE)).into()
         };
+        if link.kind == LinkKind::Teleport && link.enabled {
+            self.teleports.insert_mut(id);
+        }
         let attached = AttachedLink { link, ends: None, tiles: None };
         self.hash = self.hash.wrapping_add(attached.hash());
         self.attached.insert(id, attached, places);
@@ -159,6 +169,7 @@ impl Links {
 
     fn remove(&mut self, id: LinkId, update: &mut LinkUpdate) -> bool {
         let Some(removed) = self.attached.remove(&id) else { return false };
+        self.teleports.remove_mut(&id);
         self.hash = self.hash.wrapping_sub(removed.hash());
         update.tiles.extend(removed.tiles.into_iter().flatten());
         true
@@ -244,6 +255,10 @@ impl NavMesh {
         self.links.attached.get(&id).into_iter().flat_map(move |attached| attached.edges(id))
     }
 
+    pub(crate) fn teleport_edges(&self) -> impl Iterator<Item = LinkEdge> {
+        self.links.teleports.iter().flat_map(|&id| self.edges_of_link(id))
+    }
+
     /// Every direction of every enabled link. The list is made on first use after a change.
     pub(crate) fn link_edges(&self) -> &[LinkEdge] {
         let list = || self.links.attached.iter().flat_map(|(&id, attached)| attached.edges(id)).collect();
@@ -283,10 +298,14 @@ impl NavMesh {
             let Some(tile) = self.tiles.at(position) else { continue };
             let near = self.links.attached.touching(self.tile_rectangle(position));
             let edges = near.into_iter().flat_map(|(&id, attached)| attached.edges(id));
-            let mut edges = Vec::from_iter(edges.filter(|edge| edge.from.polygon.tile == tile.id));
-            edges.sort_by_key(|edge| edge.from.polygon);
-            if edges != tile.link_edges {
-                self.tiles.update(tile.id, |tile| tile.link_edges = edges);
+            let arriving = Vec::from_iter(edges.clone().filter(|edge| edge.to.polygon.tile == tile.id));
+            let mut leaving = Vec::from_iter(edges.filter(|edge| edge.from.polygon.tile == tile.id));
+            leaving.sort_by_key(|edge| edge.from.polygon);
+            if leaving != tile.link_edges || arriving != tile.arriving_link_edges {
+                self.tiles.update(tile.id, |tile| {
+                    tile.link_edges = leaving;
+                    tile.arriving_link_edges = arriving;
+                });
             }
         }
         tiles

@@ -10,8 +10,8 @@ use glam::{DVec2, Vec3};
 
 use super::index::PolygonIndex;
 use super::regions::RegionId;
-use super::sightline_cache::SightlineCache;
 use super::source::TileSource;
+use super::tile_cache::TileCache;
 use super::{Area, AreaSet, CornerId, EdgeId, LinkEdge, NONE, PolygonId, TileId, TilePosition, TileSide};
 use crate::Bounds;
 
@@ -31,13 +31,15 @@ pub(crate) struct MeshTile {
     pub bounds: Option<Bounds>,
     pub index: Arc<PolygonIndex>,
     pub patches: Box<[Patch]>,
+    /// The area types of its polygons.
+    pub areas: AreaSet,
     /// The edges that lead into other tiles, sorted by side. On a side, both tiles list them in the same order.
     pub(super) exits: Box<[Exit]>,
     /// The links that start here, sorted by polygon.
     pub link_edges: Vec<LinkEdge>,
-    /// A hash of all that a line of sight through the tile depends on.
-    pub edges_hash: u64,
-    pub sightlines: Arc<SightlineCache>,
+    /// The links that end here.
+    pub arriving_link_edges: Vec<LinkEdge>,
+    pub cache: Arc<TileCache>,
     pub source: TileSource,
 }
 
@@ -83,7 +85,7 @@ pub(crate) struct Edge {
     /// The twin's polygon and facts about it, which save a search from looking into the next tile.
     pub(super) polygon_beyond: u32,
     pub(super) area: Area,
-    pub(super) area_beyond: Area,
+    pub area_beyond: Area,
     pub leads_to_dead_end: bool,
 }
 

@@ -15,6 +15,7 @@ mod file;
 mod floor;
 mod format1;
 mod from_polygons;
+mod history;
 mod id_map;
 mod ids;
 mod index;
@@ -29,13 +30,13 @@ mod region_graph;
 mod regions;
 mod seams;
 mod shared;
-mod sightline_cache;
 mod small_islands;
 mod solids;
 mod source;
 mod store;
 mod surface;
 mod tile;
+mod tile_cache;
 mod tile_grid;
 mod triangulate;
 mod uncarved;
@@ -64,7 +65,6 @@ pub(crate) use placed::{Placed, Rectangle};
 pub(crate) use region_graph::RegionEdge;
 pub(crate) use regions::RegionId;
 pub(crate) use shared::SharedMesh;
-pub(crate) use sightline_cache::{Sightline, Sightlines};
 pub(crate) use store::TileRange;
 pub use surface::{Face, Surface};
 pub(crate) use tile::{
@@ -95,6 +95,7 @@ pub struct NavMesh {
     pub(crate) links: links::Links,
     pub(crate) region_graph: region_graph::RegionGraph,
     last_region: RegionId,
+    history: history::History,
     geometry: solids::LevelGeometry,
     pub(crate) coarse: Option<Arc<crate::coarse::CoarseGraph>>,
     pub(crate) derived: Arc<Derived>,
@@ -112,7 +113,7 @@ pub(crate) struct Derived {
     link_edges: OnceLock<Vec<LinkEdge>>,
     uncarved: uncarved::UncarvedCache,
     pub teleports: OnceLock<crate::coarse::Teleports>,
-    pub landmarks: OnceLock<crate::query::Landmarks>,
+    pub landmarks: crate::query::LandmarkCache,
 }
 
 impl NavMesh {

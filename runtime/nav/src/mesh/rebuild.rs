@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::changes::Pending;
+use super::history::Change;
 use super::layout::lay_out;
 use super::small_islands::IslandJudge;
 use super::source::TileSource;
@@ -53,9 +54,12 @@ impl NavMesh {
         let mut changed = self.keep_unchanged(&mut sources, &renumbered);
         changed.extend(self.install(sources));
         changed.extend(self.update_links(pending.links));
-        for position in changed {
-            self.update_region_edges(position);
+        let mut has_changed_region_graph = false;
+        for &position in &changed {
+            has_changed_region_graph |= self.update_region_edges(position);
         }
+        let tiles = Vec::from_iter(changed);
+        self.history.add(Change { revision_before: self.revision, tiles, has_changed_region_graph });
         self.revision =
             prowl_base::hash::of(&(self.tiles.totals.polygons_hash, self.area_types.hash(), self.links.hash()));
     }
@@ -148,6 +152,7 @@ impl NavMesh {
             {
                 tile.patches = before.patches.clone();
                 tile.link_edges = before.link_edges.clone();
+                tile.arriving_link_edges = before.arriving_link_edges.clone();
             }
             self.tiles.insert(tile);
         }
@@ -158,9 +163,9 @@ impl NavMesh {
         for &position in &near {
             self.join_portals(position);
         }
-        for &position in &near {
-            self.join_corners(position);
-        }
+        near.retain(|&position| self.join_corners(position));
+        near.extend(to_lay_out);
+        self.forget_around(&near);
 
         let mut changed: BTreeSet<TilePosition> = sources.into_keys().collect();
         changed.append(&mut self.label_regions(&changed));

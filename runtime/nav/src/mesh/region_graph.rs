@@ -81,17 +81,23 @@ impl RegionGraph {
         true
     }
 
-    fn set_edges_of(&mut self, position: TilePosition, edges: Vec<RegionEdge>) {
+    /// Returns whether the graph has gained or lost an edge.
+    fn set_edges_of(&mut self, position: TilePosition, edges: Vec<RegionEdge>) -> bool {
         let before = self.of_tile.get(&position).cloned().unwrap_or_default();
         if before == edges {
-            return;
+            return false;
         }
+        let mut has_changed = false;
         let mut are_islands_stale = false;
         for &edge in &edges {
-            are_islands_stale |= self.add(edge) && edge.link.is_none();
+            let is_new = self.add(edge);
+            has_changed |= is_new;
+            are_islands_stale |= is_new && edge.link.is_none();
         }
         for edge in before {
-            are_islands_stale |= self.remove(edge) && edge.link.is_none();
+            let is_gone = self.remove(edge);
+            has_changed |= is_gone;
+            are_islands_stale |= is_gone && edge.link.is_none();
         }
         if edges.is_empty() {
             self.of_tile.remove_mut(&position);
@@ -101,6 +107,7 @@ impl RegionGraph {
         if are_islands_stale {
             self.islands = Arc::default();
         }
+        has_changed
     }
 }
 
@@ -119,10 +126,10 @@ impl NavMesh {
         numbers
     }
 
-    /// Lists again the ways between regions that start in a tile.
-    pub(super) fn update_region_edges(&mut self, position: TilePosition) {
+    /// Lists again the ways between regions that start in a tile. Returns whether the graph has changed.
+    pub(super) fn update_region_edges(&mut self, position: TilePosition) -> bool {
         let edges = self.tiles.at(position).map(|tile| self.region_edges_in(tile)).unwrap_or_default();
-        self.region_graph.set_edges_of(position, edges);
+        self.region_graph.set_edges_of(position, edges)
     }
 
     fn region_edges_in(&self, tile: &MeshTile) -> Vec<RegionEdge> {

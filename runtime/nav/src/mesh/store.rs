@@ -56,8 +56,6 @@ pub(crate) struct Totals {
     pub inputs_hash: u64,
     /// Of the tiles' polygons.
     pub polygons_hash: u64,
-    /// Of the tiles' edges and corners, which also depend on the neighbors.
-    pub edges_hash: u64,
 }
 
 impl Totals {
@@ -71,7 +69,6 @@ impl Totals {
             area: (tile.area() / Self::AREA_UNIT) as u128,
             inputs_hash: tile.source.baked.as_ref().map_or(0, |baked| baked.tile.inputs),
             polygons_hash: tile.source.hash,
-            edges_hash: tile.edges_hash,
         }
     }
 
@@ -81,7 +78,6 @@ impl Totals {
         self.area = self.area - old.area + new.area;
         self.inputs_hash = self.inputs_hash.wrapping_sub(old.inputs_hash).wrapping_add(new.inputs_hash);
         self.polygons_hash = self.polygons_hash.wrapping_sub(old.polygons_hash).wrapping_add(new.polygons_hash);
-        self.edges_hash = self.edges_hash.wrapping_sub(old.edges_hash).wrapping_add(new.edges_hash);
     }
 
     /// In square meters.

@@ -77,7 +77,7 @@ impl NavMesh {
     pub fn tile_revisions(&self) -> impl Iterator<Item = (TilePosition, u64)> {
         self.tiles.iter().map(|tile| {
             let inputs = tile.source.baked.as_ref().map(|baked| baked.tile.inputs);
-            (tile.position, prowl_base::hash::of(&(inputs, tile.source.hash, tile.edges_hash)))
+            (tile.position, prowl_base::hash::of(&(inputs, tile.source.hash, tile.edges.len())))
         })
     }
 

@@ -6,7 +6,7 @@
 use glam::DVec2;
 
 use crate::NavMesh;
-use crate::mesh::{Corner, CornerId, Edge, EdgeId, PolygonId, Sightline, Sightlines};
+use crate::mesh::{Corner, CornerId, Edge, EdgeId, MeshTile, PolygonId};
 
 /// Two directions are in line if their cross product is within this many square meters. Carving splits a straight wall
 /// at points that are rounded, and the wall's ends must still see each other.
@@ -17,7 +17,7 @@ const IN_LINE: f64 = 1e-10;
 const GRAZING: f64 = 1e-2;
 
 /// What can be seen through one portal.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Cone {
     /// The portal, as an edge of the polygon on its far side.
     pub edge: EdgeId,
@@ -30,6 +30,20 @@ impl Cone {
     #[inline]
     pub fn contains(&self, direction: DVec2) -> bool {
         self.right.perp_dot(direction) >= 0.0 && direction.perp_dot(self.left) >= 0.0
+    }
+
+    /// The part of the cone that a path can go on in, if it turns this way from a heading.
+    #[inline]
+    pub fn after_turn(mut self, turn: Turn, heading: DVec2) -> Option<Self> {
+        let [right, left] = [self.right, self.left].map(|side| heading.perp_dot(side));
+        match turn {
+            Turn::Left if left <= 0.0 && right <= 0.0 => return None,
+            Turn::Right if right >= 0.0 && left >= 0.0 => return None,
+            Turn::Left if right < 0.0 => self.right = heading,
+            Turn::Right if left > 0.0 => self.left = heading,
+            _ => {}
+        }
+        Some(self)
     }
 
     /// A lower bound on the length of any path from `eye` through this cone's portal to `target`.
@@ -91,6 +105,14 @@ fn report_start<'a>(edge: &Edge, report: &mut impl FnMut(Visible<'a>)) {
     }
 }
 
+impl MeshTile {
+    /// Reports what a cone sees of the polygon that it enters, but for the ends of its portal.
+    #[inline(always)]
+    pub(super) fn look_through(&self, eye: DVec2, cone: Cone, report: impl FnMut(Visible)) {
+        NavMesh::scan(&self.edges, eye, self.edges[cone.edge.index as usize].next, cone, report);
+    }
+}
+
 impl NavMesh {
     /// Reports every corner and portal of a polygon, as seen from a point strictly inside it.
     #[inline(always)]
@@ -101,13 +123,6 @@ impl NavMesh {
                 report(Visible::Portal(edge, Cone { edge: twin, right: from - eye, left: to - eye }));
             }
         }
-    }
-
-    /// Reports what a cone sees of the polygon that it enters, but for the ends of its portal.
-    #[inline(always)]
-    pub(super) fn look_through(&self, eye: DVec2, cone: Cone, report: impl FnMut(Visible)) {
-        let edges = &self.tile(cone.edge.tile).edges;
-        Self::scan(edges, eye, edges[cone.edge.index as usize].next, cone, report);
     }
 
     /// Looks at a polygon's sides from `first` up to the cone's own edge, and at the corners between them.
@@ -157,68 +172,14 @@ impl NavMesh {
         }
     }
 
-    /// Calls `read` with the corners at which a shortest path can turn next, after this turn at `corner`. The sharpest
-    /// turn comes first. The list is computed on first use, and is the same whichever query or thread computes it.
-    #[inline(always)]
-    pub(super) fn with_sightlines<T>(&self, corner: CornerId, turn: Turn, read: impl FnOnce(&[Sightline]) -> T) -> T {
-        self.with_cached_sightlines(corner, turn as usize, || self.find_sightlines(corner, turn), read)
-    }
-
-    fn find_sightlines(&self, id: CornerId, turn: Turn) -> Sightlines {
-        let corner = self.corner(id);
-        let mut seen = Vec::new();
-        let mut cones = Vec::new();
-        let mut tiles = vec![id.tile];
-        let mut note = |visible: Visible, cones: &mut Vec<(Cone, usize)>, depth: usize| match visible {
-            Visible::Corner(id) => seen.push(id),
-            // No straight line enters a convex polygon twice. The bound guards against faces that overlap.
-            Visible::Portal(_, cone) if depth < self.polygon_count() => cones.push((cone, depth + 1)),
-            Visible::Portal(..) => {}
-        };
-        self.look_around_corner(id, turn, |edge| tiles.push(edge.tile), |visible| note(visible, &mut cones, 0));
-        while let Some((cone, depth)) = cones.pop() {
-            if tiles.last() != Some(&cone.edge.tile) {
-                tiles.push(cone.edge.tile);
-            }
-            self.look_through(corner.at, cone, |visible| note(visible, &mut cones, depth));
-        }
-        seen.sort_unstable();
-        seen.dedup();
-        tiles.extend(seen.iter().map(|other| other.tile));
-        tiles.sort_unstable();
-        tiles.dedup();
-
-        // All lie within half a turn of the wall, where the cosine orders them.
-        let wall = corner.walls[1 - turn as usize];
-        let line = |id: CornerId| {
-            let other = self.corner(id);
-            let offset = other.at - corner.at;
-            Turn::at(other, offset)?;
-            Some((
-                wall.dot(offset.normalize()),
-                Sightline { corner: id, offset: offset.as_vec2(), length: offset.length() as f32 },
-            ))
-        };
-        let mut lines = Vec::from_iter(seen.into_iter().filter_map(line));
-        lines.sort_by(|a, b| b.0.total_cmp(&a.0));
-        Sightlines { lines: lines.iter().map(|&(_, line)| line).collect(), tiles: tiles.into() }
-    }
-
     /// Reports what is visible in the polygons around a corner, from the wall that the path turns toward to the
-    /// line of the other wall. `enter` gets an edge of each of those polygons.
-    fn look_around_corner(
-        &self,
-        id: CornerId,
-        turn: Turn,
-        mut enter: impl FnMut(EdgeId),
-        mut report: impl FnMut(Visible),
-    ) {
+    /// line of the other wall.
+    pub(super) fn look_around_corner(&self, id: CornerId, turn: Turn, mut report: impl FnMut(Visible)) {
         let corner = self.corner(id);
         let limit = -corner.walls[turn as usize];
         let wall_out = EdgeId { tile: id.tile, index: corner.wall_out };
         let mut next_outgoing = Some(if turn == Turn::Left { self.next(corner.wall_in) } else { wall_out });
         while let Some(outgoing) = next_outgoing {
-            enter(outgoing);
             let first = self.next(outgoing);
             let incoming = self.previous(outgoing);
             let to_first = self.edge(first).at - corner.at;

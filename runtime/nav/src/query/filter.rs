@@ -62,7 +62,30 @@ pub struct Query<'a> {
     allowed_link_kinds: [bool; 4],
 }
 
+/// A query without its navmesh.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Rules {
+    range: f32,
+    costs: [f32; MAX_AREAS],
+    forbidden: AreaSet,
+    min_cost: f32,
+    max_cost: f32,
+    allowed_link_kinds: [bool; 4],
+}
+
+impl Rules {
+    /// The navmesh must number its area types like the one that the rules were made for.
+    pub fn on(self, mesh: &NavMesh) -> Query<'_> {
+        let Self { range, costs, forbidden, min_cost, max_cost, allowed_link_kinds } = self;
+        Query { mesh, range, costs, forbidden, min_cost, max_cost, allowed_link_kinds }
+    }
+}
+
 impl NavMesh {
+    pub(crate) fn forbidden_by(&self, filter: &Filter) -> AreaSet {
+        if filter.areas.is_empty() { AreaSet::EMPTY } else { self.query(filter).forbidden }
+    }
+
     /// Starts a query that uses a filter.
     pub fn query(&self, filter: &Filter) -> Query<'_> {
         let allowed_link_kinds = LinkKind::ALL.map(|kind| !filter.forbidden_links.contains(&kind));
@@ -97,6 +120,11 @@ impl Query<'_> {
     /// Sets how far points may be snapped to the navmesh, in meters. The default is [`DEFAULT_SNAP_RANGE`].
     pub fn snapping_within(self, range: f32) -> Self {
         Self { range, ..self }
+    }
+
+    pub(super) fn rules(&self) -> Rules {
+        let Self { mesh: _, range, costs, forbidden, min_cost, max_cost, allowed_link_kinds } = *self;
+        Rules { range, costs, forbidden, min_cost, max_cost, allowed_link_kinds }
     }
 
     /// Whether every area costs the same.

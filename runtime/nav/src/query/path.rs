@@ -1,14 +1,13 @@
-//! Pathfinding: snaps the ends, chooses the search algorithm, and handles goals that cannot be reached.
+//! Pathfinding: snaps the ends, runs the search, and handles goals that cannot be reached.
 
 use std::cell::RefCell;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::corridor::{CorridorSearch, Passage};
-use super::straighten::Bend;
-use super::{Filter, GoalPlace, Location, NotFinite, Query, flat, length_through, require_finite, search};
-use crate::mesh::SharedMesh;
+use super::planner::Planner;
+use super::{Filter, GoalPlace, Location, NotFinite, Query, flat, length_through, require_finite};
+use crate::mesh::{CornerId, LinkEdge, SharedMesh};
 use crate::{LinkId, LinkKind, NavMesh};
 
 /// Whether a path reaches its goal.
@@ -91,15 +90,49 @@ impl Path {
         self.points.clear();
         self.crossings.clear();
     }
+
+    /// Copies the corners and the links.
+    #[inline]
+    pub(super) fn copy_from(&mut self, other: &Self) {
+        self.clear();
+        self.points.extend_from_slice(&other.points);
+        self.crossings.extend_from_slice(&other.crossings);
+    }
+
+    /// The path must end at the link's start.
+    pub(super) fn push_link(&mut self, edge: &LinkEdge) {
+        let crossing = Crossing { link: edge.link, kind: edge.kind, from: edge.from.position, to: edge.to.position };
+        self.crossings.push((self.points.len() - 1, crossing));
+        self.points.push(edge.to);
+    }
 }
 
-/// The corridor search follows sample points in a zigzag, which may cost this many times as much as the
-/// straightened path.
-const CORRIDOR_COST_SLACK: f64 = 1.15;
+/// The ends of a path, on the navmesh.
+#[derive(Clone, Copy)]
+pub(crate) struct Trip {
+    pub start: Location,
+    /// The goal's location, or the closest one that can be reached.
+    pub end: Location,
+    pub reaches_goal: bool,
+    pub place: GoalPlace,
+}
+
+impl Trip {
+    #[inline]
+    pub(super) fn write(&self, query: &Query, planner: &mut Planner, path: &mut Path) {
+        let is_complete = planner.write(query, path) && self.reaches_goal;
+        path.status = if is_complete { PathStatus::Complete } else { PathStatus::Partial };
+    }
+}
 
 thread_local! {
-    static CORRIDOR: RefCell<(CorridorSearch, Vec<Bend>, Path)> = RefCell::default();
+    static PLANNER: RefCell<Planner> = RefCell::default();
     static MEASURED: RefCell<Path> = RefCell::default();
+}
+
+#[inline]
+pub(super) fn with_planner<T>(work: impl FnOnce(&mut Planner) -> T) -> T {
+    PLANNER.with_borrow_mut(work)
 }
 
 impl NavMesh {
@@ -108,31 +141,31 @@ impl NavMesh {
         self.query(&Filter::default()).find_path(start, goal, path)
     }
 
-    /// Appends the corners of the shortest path from the last of `points` to `end`, and then `end`. Returns false
-    /// if there is no path.
-    fn append_shortest_path(&self, points: &mut Vec<Location>, end: Location) -> bool {
-        let Some(start) = points.pop() else { return false };
-        // The search reports the corners from last to first.
-        let first = points.len();
-        points.push(end);
-        let found = search::shortest_path(self, &start, &end, |id| {
+    /// Writes a path on foot. `corners` are in order from the last to the first.
+    #[inline]
+    pub(super) fn write_turns(
+        &self,
+        start: Location,
+        corners: impl Iterator<Item = CornerId>,
+        end: Option<Location>,
+        path: &mut Path,
+    ) {
+        path.clear();
+        path.points.extend(end);
+        for id in corners {
             let tile = self.tile(id.tile);
             let corner = &tile.corners[id.index as usize];
             let polygon = tile.polygon_id(tile.edges[corner.wall_out as usize].polygon);
-            push_turn(points, first, Location { position: corner.position(), polygon, generation: tile.generation });
-        });
-        if !found {
-            points.truncate(first);
+            push_turn(&mut path.points, Location { position: corner.position(), polygon, generation: tile.generation });
         }
-        push_turn(points, first, start);
-        points[first..].reverse();
-        found
+        push_turn(&mut path.points, start);
+        path.points.reverse();
     }
 }
 
 impl Query<'_> {
     /// Finds the shortest path as seen from above, and writes it to `path`. With area costs or off-mesh links, the
-    /// path is within a few percent of the cheapest.
+    /// path costs at most 2% more than the cheapest.
     #[doc(alias("findPath", "findStraightPath", "pathfinding", "astar"))]
     pub fn find_path(&self, start: Vec3, goal: Vec3, path: &mut Path) -> Result<(), NotFinite> {
         path.mesh.set(self.mesh);
@@ -162,93 +195,74 @@ impl Query<'_> {
         })
     }
 
-    /// Returns where the goal is.
-    pub(crate) fn path_from(&self, start: Location, goal: Vec3, path: &mut Path) -> GoalPlace {
+    /// Finds the goal that is cheapest to reach, in one search, and writes the path to it. Returns its index, or `None`
+    /// if no goal can be reached. Its path costs at most 2% more than that to any other goal. The search stays
+    /// within the loaded tiles.
+    #[doc(alias("multiple goals", "closest target"))]
+    pub fn find_nearest_goal(&self, start: Vec3, goals: &[Vec3], path: &mut Path) -> Result<Option<usize>, NotFinite> {
         path.clear();
+        path.measure_on(self.mesh);
+        require_finite(&[start], self.range)?;
+        require_finite(goals, self.range)?;
+        let Some(start) = self.mesh.snap(start, self.range) else { return Ok(None) };
+        let located = goals
+            .iter()
+            .enumerate()
+            .filter_map(|(index, &goal)| Some((index, self.mesh.place_goal(goal, self.range).location()?)));
+        let reachable = Vec::from_iter(located.filter(|(_, goal)| self.reaches(&start, goal)));
+        if reachable.is_empty() {
+            return Ok(None);
+        }
+        with_planner(|planner| {
+            planner.begin_with_goals(self, start, reachable.iter().map(|&(_, goal)| goal));
+            planner.advance(self, None, u64::MAX);
+            let (index, end) = reachable[planner.goal];
+            if self.has_uniform_cost() && self.mesh.links.is_empty() {
+                // A plain path is always exactly the shortest.
+                planner.begin(self, start, end);
+                planner.advance(self, self.mesh.landmarks_if_found(), u64::MAX);
+            }
+            if !planner.write(self, path) {
+                path.clear();
+                return Ok(None);
+            }
+            path.status = PathStatus::Complete;
+            Ok(Some(index))
+        })
+    }
+
+    #[inline]
+    pub(crate) fn trip(&self, start: Location, goal: Vec3) -> Trip {
         let place = self.mesh.place_goal(goal, self.range);
         let reached = self.reachable_end(&start, goal, place);
         let (Ok(end) | Err(end)) = reached;
-        path.points.push(start);
-        let mut found = self.mesh.are_connected(&start, &end) && self.mesh.append_shortest_path(&mut path.points, end);
-
-        if !(self.has_uniform_cost() && self.mesh.links.is_empty()) {
-            let length = if found { ground_length(&path.points) } else { f64::INFINITY };
-            let cost = if found && !self.has_uniform_cost() {
-                path.points.windows(2).map(|leg| self.straight_cost(&leg[0], &leg[1]).unwrap_or(f64::INFINITY)).sum()
-            } else {
-                length
-            };
-            // Keep the shortest path, unless area costs or links could give a cheaper one.
-            let least = (length * f64::from(self.min_cost))
-                .min(self.min_cost_by_link(flat(start.position), flat(end.position)));
-            if least < cost - 1e-3 {
-                let was_replaced = self.replace_if_cheaper(start, end, cost, path);
-                found = was_replaced || cost.is_finite();
-            }
-        }
-        if !found {
-            path.points.truncate(1);
-        }
-        path.status = if found && reached.is_ok() { PathStatus::Complete } else { PathStatus::Partial };
-        place
+        Trip { start, end, reaches_goal: reached.is_ok(), place }
     }
 
-    fn replace_if_cheaper(&self, start: Location, end: Location, limit: f64, best: &mut Path) -> bool {
-        CORRIDOR.with_borrow_mut(|(search, bends, path)| {
-            if !search.run(self, &start, &end, CORRIDOR_COST_SLACK * limit) {
-                return false;
+    pub(crate) fn path_from(&self, start: Location, goal: Vec3, path: &mut Path) {
+        self.find_path_for(&self.trip(start, goal), path);
+    }
+
+    pub(crate) fn find_path_for(&self, trip: &Trip, path: &mut Path) {
+        with_planner(|planner| {
+            planner.begin(self, trip.start, trip.end);
+            planner.advance(self, self.mesh.landmarks_if_found(), u64::MAX);
+            trip.write(self, planner, path);
+            if planner.detour_work() > 0 {
+                self.mesh.note_detour(planner.detour_work());
             }
-            path.clear();
-            path.points.push(start);
-            let mut from = start;
-            let mut cost = 0.0;
-            let mut walk = |from: Location, to: Location, portals: &mut [Passage], points: &mut Vec<Location>| {
-                let first = points.len() - 1;
-                if self.has_uniform_cost() && self.mesh.append_shortest_path(points, to) {
-                    return ground_length(&points[first..]);
-                }
-                let cost = self.straighten([&from, &to], portals, bends, points);
-                points.push(to);
-                cost
-            };
-            let mut rest = &mut search.passages[..];
-            while let Some((place, link_edge)) = rest.iter().enumerate().find_map(|(place, passage)| match *passage {
-                Passage::LinkEdge(link_edge) => Some((place, *self.mesh.link_edge(link_edge))),
-                Passage::Portal(..) => None,
-            }) {
-                cost += walk(from, link_edge.from, &mut rest[..place], &mut path.points) + link_edge.cost;
-                let crossing = Crossing {
-                    link: link_edge.link,
-                    kind: link_edge.kind,
-                    from: link_edge.from.position,
-                    to: link_edge.to.position,
-                };
-                path.crossings.push((path.points.len() - 1, crossing));
-                path.points.push(link_edge.to);
-                from = link_edge.to;
-                rest = &mut rest[place + 1..];
-            }
-            let is_cheaper = cost + walk(from, end, rest, &mut path.points) < limit;
-            if is_cheaper {
-                std::mem::swap(&mut best.points, &mut path.points);
-                std::mem::swap(&mut best.crossings, &mut path.crossings);
-            }
-            is_cheaper
-        })
+        });
     }
 }
 
-fn ground_length(points: &[Location]) -> f64 {
-    points.windows(2).map(|leg| flat(leg[0].position).distance(flat(leg[1].position))).sum()
-}
-
-/// Appends a corner. Removes the previous corner if the path only touches it without turning. Points before index
-/// `first` are left alone.
-fn push_turn(points: &mut Vec<Location>, first: usize, added: Location) {
-    if let [.., before, middle] = points[first..] {
+/// Appends a corner. Removes the previous corner if the path only touches it without turning.
+#[inline]
+fn push_turn(points: &mut Vec<Location>, added: Location) {
+    if let [.., before, middle] = points[..] {
         let first = flat(middle.position) - flat(before.position);
         let second = flat(added.position) - flat(middle.position);
-        if first.perp_dot(second).abs() <= 1e-6 * (first + second).length() {
+        let cross = first.perp_dot(second);
+        if cross * cross <= 1e-12 * (first + second).length_squared() {
             points.pop();
         }
     }

@@ -2,6 +2,7 @@
 
 mod areas;
 mod bake;
+mod cheapest;
 mod coarse_agents;
 mod coarse_paths;
 mod country;
@@ -20,6 +21,7 @@ mod import;
 mod level_pieces;
 mod levels;
 mod links;
+mod long_searches;
 mod making_way;
 mod mixed_sizes;
 mod narrow_places;

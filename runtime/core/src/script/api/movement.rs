@@ -56,6 +56,18 @@ fn map<const N: usize>(entries: [(&str, CallResult); N]) -> CallResult {
         .map(Dynamic::from_map)
 }
 
+fn nearest_goal(call: &mut CallState, args: Arguments) -> CallResult {
+    let from = args.place(0, call)?;
+    let places = args.items(1)?;
+    let goals: Vec<_> =
+        (0..places.len()).map(|index| Arguments(&places).place(index, call)).collect::<Result<_, _>>()?;
+    let mut path = Path::default();
+    match ask(call, |query, _| query.find_nearest_goal(from, &goals, &mut path))? {
+        Some(index) => map([("index", reply(index as i64)), ("corners", list(path.corners()))]),
+        None => done(()),
+    }
+}
+
 fn path_exists(call: &mut CallState, args: Arguments) -> CallResult {
     let test = match args.value(2)? {
         None => PathTest::Exact,
@@ -206,6 +218,7 @@ pub const QUERIES: &[Function] = &[
             status => map([("corners", list(path.corners())), ("partial", reply(status == PathStatus::Partial))]),
         }
     }),
+    ("nearest_goal(from, places)", "Returns the place that is cheapest to walk to as `#{index, corners}`, or `()` if none can be reached.", nearest_goal),
     ("path_length(from, to)", "Returns the walking distance along the ground, or `()` if there is no path.", |call, args| {
         let (from, to) = (args.place(0, call)?, args.place(1, call)?);
         maybe(ask(call, |query, _| query.path_length(from, to))?)
