@@ -1,7 +1,11 @@
 //! Joins a tile to its neighbors: the portals across its border, and then the corners on it.
 
+use std::collections::BTreeMap;
+
+use glam::IVec2;
+
 use super::layout::NO_CORNER;
-use super::{CornerId, Edge, EdgeId, NavMesh, TilePosition, TileSide};
+use super::{Corner, CornerId, Edge, EdgeId, NavMesh, TilePosition, TileSide};
 
 /// The polygons around a point, if they are between two walls.
 pub(crate) struct Fan {
@@ -11,67 +15,105 @@ pub(crate) struct Fan {
 }
 
 impl NavMesh {
-    /// Every neighbor must have been laid out for this tile's present seams.
-    pub(super) fn join_portals(&mut self, position: TilePosition) {
-        let Some(tile) = self.tiles.at(position) else { return };
-        let mut changed: Vec<(u32, Edge)> = Vec::new();
-        for side in TileSide::ALL {
-            let Some(neighbor) = self.tiles.at(position.beside(side)) else { continue };
-            for (own, other) in tile.exits_on(side).iter().zip(neighbor.exits_on(side.opposite())) {
-                let mut edge = tile.edges[own.edge as usize];
-                let beyond = neighbor.edges[other.edge as usize].polygon;
-                edge.join(neighbor.edge_id(other.edge), beyond, &neighbor.polygons[beyond as usize]);
-                if edge != tile.edges[own.edge as usize] {
-                    changed.push((own.edge, edge));
+    /// Every neighbor of these tiles must have been laid out for their present seams.
+    pub(super) fn join_portals(&mut self, laid_out: &[TilePosition]) {
+        let mut joined = Vec::new();
+        for &position in laid_out {
+            for side in TileSide::ALL {
+                self.join_side(position, side, &mut joined);
+                if laid_out.binary_search(&position.beside(side)).is_err() {
+                    self.join_side(position.beside(side), side.opposite(), &mut joined);
                 }
             }
-        }
-        if !changed.is_empty() {
-            self.tiles.update(tile.id, |tile| {
-                for (index, edge) in changed {
-                    tile.edges[index as usize] = edge;
-                }
-            });
         }
     }
 
-    /// The portals of all tiles must have been joined. Returns whether the tile has changed.
-    pub(super) fn join_corners(&mut self, position: TilePosition) -> bool {
-        let Some(tile) = self.tiles.at(position) else { return false };
-        let mut changed_edges = Vec::new();
-        let mut changed_corners = Vec::new();
-        for (edge, index) in tile.edges.iter().zip(0..).filter(|(edge, _)| tile.is_on_border(edge.at, &self.info)) {
-            let mut id = NO_CORNER;
-            if let Some(fan) = self.fan_at(tile.edge_id(index)) {
-                let walls = [self.ends(fan.wall_out)[1] - edge.at, self.edge(fan.wall_in).at - edge.at];
-                let owner = self.tile(fan.wall_out.tile);
-                let place = owner.corners.binary_search_by_key(&fan.wall_out.index, |corner| corner.wall_out);
-                if let Ok(place) = place
-                    && walls[0].perp_dot(walls[1]) < 0.0
+    fn join_side(&mut self, position: TilePosition, side: TileSide, joined: &mut Vec<(u32, Edge)>) {
+        let (Some(tile), Some(neighbor)) = (self.tiles.at(position), self.tiles.at(position.beside(side))) else {
+            return;
+        };
+        for (own, other) in tile.exits_on(side).iter().zip(neighbor.exits_on(side.opposite())) {
+            let mut edge = tile.edges[own.edge as usize];
+            let beyond = neighbor.edges[other.edge as usize].polygon;
+            edge.join(neighbor.edge_id(other.edge), beyond, &neighbor.polygons[beyond as usize]);
+            if edge != tile.edges[own.edge as usize] {
+                joined.push((own.edge, edge));
+            }
+        }
+        if !joined.is_empty() {
+            let edges = &mut self.tiles.get_mut(tile.id).edges;
+            for (index, edge) in joined.drain(..) {
+                edges[index as usize] = edge;
+            }
+        }
+    }
+
+    /// The places for corners that are on the borders of these tiles, in whichever tile they are.
+    fn corners_on_borders(&self, positions: &[TilePosition]) -> Vec<CornerId> {
+        let mut near = Vec::from_iter(positions.iter().flat_map(|position| position.with_neighbors()));
+        near.sort_unstable();
+        near.dedup();
+        let mut found = Vec::new();
+        for tile in near.into_iter().filter_map(|position| self.tiles.at(position)) {
+            for (corner, index) in tile.corners.iter().zip(0..) {
+                let outward = tile.border_direction(corner.at, &self.info);
+                let sharing = [IVec2::ZERO, outward.with_x(0), outward.with_y(0), outward];
+                if outward != IVec2::ZERO
+                    && sharing.iter().any(|&by| positions.binary_search(&tile.position.offset(by)).is_ok())
                 {
-                    id = CornerId { tile: owner.id, index: place as u32 };
-                    let corner = super::Corner { walls, wall_in: fan.wall_in, ..owner.corners[place] };
-                    if fan.wall_out == tile.edge_id(index) && corner != owner.corners[place] {
-                        changed_corners.push((place, corner));
-                    }
+                    found.push(CornerId { tile: tile.id, index });
                 }
             }
-            if id != edge.corner {
-                changed_edges.push((index as usize, id));
+        }
+        found
+    }
+
+    /// The edges that start at a corner, from its wall on.
+    fn edges_around(&self, corner: CornerId) -> impl Iterator<Item = EdgeId> {
+        let wall_out = EdgeId { tile: corner.tile, index: self.corner(corner).wall_out };
+        std::iter::successors(Some(wall_out), |&edge| self.edge(self.previous(edge)).twin())
+    }
+
+    /// The edges of other tiles that start at a corner on the border of one of these. Call it before those change.
+    pub(super) fn edges_at_corners_of(&self, positions: &[TilePosition]) -> Vec<EdgeId> {
+        let edges = self.corners_on_borders(positions).into_iter().flat_map(|corner| self.edges_around(corner));
+        let is_elsewhere = |edge: &EdgeId| positions.binary_search(&self.tile(edge.tile).position).is_err();
+        edges.filter(|edge| self.edge(*edge).corner().is_some() && is_elsewhere(edge)).collect()
+    }
+
+    /// Finds the corners on the borders of tiles whose portals have been joined. `stale` is the result of
+    /// [`edges_at_corners_of`](Self::edges_at_corners_of). Returns the tiles that have changed.
+    pub(super) fn join_corners(&mut self, laid_out: &[TilePosition], stale: Vec<EdgeId>) -> Vec<TilePosition> {
+        let mut changed = Vec::new();
+        let mut corner_of = BTreeMap::from_iter(stale.into_iter().map(|edge| (edge, NO_CORNER)));
+        let mut fan = Vec::new();
+        for id in self.corners_on_borders(laid_out) {
+            fan.clear();
+            fan.extend(self.edges_around(id));
+            let before = *self.corner(id);
+            let wall_in = self.previous(fan[fan.len() - 1]);
+            let walls = [before.walls[0], self.edge(wall_in).at - before.at];
+            if walls[0].perp_dot(walls[1]) >= 0.0 {
+                continue;
+            }
+            corner_of.extend(fan.iter().map(|&edge| (edge, id)));
+            let corner = Corner { walls, wall_in, ..before };
+            if corner != before {
+                let tile = self.tiles.get_mut(id.tile);
+                tile.corners[id.index as usize] = corner;
+                changed.push(tile.position);
             }
         }
-        let has_changed = !changed_edges.is_empty() || !changed_corners.is_empty();
-        if has_changed {
-            self.tiles.update(tile.id, |tile| {
-                for (index, id) in changed_edges {
-                    tile.edges[index].corner = id;
-                }
-                for (index, corner) in changed_corners {
-                    tile.corners[index] = corner;
-                }
-            });
+        for (edge, corner) in corner_of {
+            if self.edge(edge).corner != corner {
+                let tile = self.tiles.get_mut(edge.tile);
+                tile.edges[edge.index as usize].corner = corner;
+                changed.push(tile.position);
+            }
         }
-        has_changed
+        changed.sort_unstable();
+        changed.dedup();
+        changed
     }
 
     /// The fan around the start of an edge. `None` if no wall touches that point.

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, Vec3};
+use glam::{DVec2, IVec2, Vec3};
 
 use super::area::AreaTypes;
 use super::faces::Faces;
@@ -139,10 +139,13 @@ impl Edge {
 }
 
 impl MeshTile {
-    /// Whether a point of the tile is on its border.
-    pub(super) fn is_on_border(&self, at: DVec2, info: &BakeInfo) -> bool {
+    /// For a point of the tile, -1 or 1 on each axis on which it is at the tile's border, and otherwise 0.
+    pub(super) fn border_direction(&self, at: DVec2, info: &BakeInfo) -> IVec2 {
+        if self.source.baked.is_none() {
+            return IVec2::ZERO;
+        }
         let [min, max] = info.grid.tile_corners(self.position);
-        self.source.baked.is_some() && (at.cmpeq(min) | at.cmpeq(max)).any()
+        IVec2::from(at.cmpeq(max)) - IVec2::from(at.cmpeq(min))
     }
 }
 
@@ -158,7 +161,7 @@ fn number_corners(tile: &mut MeshTile, is_exit: &[bool], info: &BakeInfo) {
         }
         let mut walls = [tile.edges[next as usize].at - at, DVec2::ZERO];
         let mut wall_in = NO_EDGE;
-        if !tile.is_on_border(at, info) {
+        if tile.border_direction(at, info) == IVec2::ZERO {
             fan.clear();
             let mut outgoing = Some(tile.edge_id(wall_out));
             while let Some(edge) = outgoing {

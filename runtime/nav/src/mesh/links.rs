@@ -302,10 +302,9 @@ impl NavMesh {
             let mut leaving = Vec::from_iter(edges.filter(|edge| edge.from.polygon.tile == tile.id));
             leaving.sort_by_key(|edge| edge.from.polygon);
             if leaving != tile.link_edges || arriving != tile.arriving_link_edges {
-                self.tiles.update(tile.id, |tile| {
-                    tile.link_edges = leaving;
-                    tile.arriving_link_edges = arriving;
-                });
+                let tile = self.tiles.get_mut(tile.id);
+                tile.link_edges = leaving;
+                tile.arriving_link_edges = arriving;
             }
         }
         tiles

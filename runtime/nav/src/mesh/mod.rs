@@ -19,6 +19,7 @@ mod history;
 mod id_map;
 mod ids;
 mod index;
+mod install;
 mod layout;
 mod links;
 mod mesh_tile;

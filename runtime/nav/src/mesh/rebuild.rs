@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use super::changes::Pending;
 use super::history::Change;
-use super::layout::lay_out;
 use super::small_islands::IslandJudge;
 use super::source::TileSource;
-use super::{MeshTile, NavMesh, NavTile, Rectangle, TilePosition, TileRange, TileSide};
+use super::{MeshTile, NavMesh, NavTile, Rectangle, TilePosition, TileSide};
 
 /// With fewer tiles, waking threads costs more than it saves.
 const MANY_TILES: usize = 128;
@@ -16,7 +15,7 @@ const MANY_TILES: usize = 128;
 /// The new sources of the tiles that may have changed. `None` for a tile that goes.
 pub(super) type Sources = BTreeMap<TilePosition, Option<TileSource>>;
 
-fn map_tiles<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
+pub(super) fn map_tiles<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
     if items.len() < MANY_TILES {
         return items.iter().map(work).collect();
     }
@@ -64,7 +63,7 @@ impl NavMesh {
             prowl_base::hash::of(&(self.tiles.totals.polygons_hash, self.area_types.hash(), self.links.hash()));
     }
 
-    fn source_at<'a>(&'a self, position: TilePosition, sources: &'a Sources) -> Option<&'a TileSource> {
+    pub(super) fn source_at<'a>(&'a self, position: TilePosition, sources: &'a Sources) -> Option<&'a TileSource> {
         match sources.get(&position) {
             Some(source) => source.as_ref(),
             None => self.tiles.at(position).map(|tile| &tile.source),
@@ -112,7 +111,7 @@ impl NavMesh {
         sources.retain(|&position, source| match (self.tiles.at(position), source) {
             (None, None) => false,
             (Some(tile), Some(source)) if has_same_polygons(tile, source) && !is_renumbered(source) => {
-                self.tiles.update(tile.id, |tile| tile.source = source.clone());
+                self.tiles.get_mut(tile.id).source = source.clone();
                 kept.insert(position);
                 false
             }
@@ -120,78 +119,12 @@ impl NavMesh {
         });
         kept
     }
-
-    /// Lays out the tiles, joins them to their neighbors and labels their regions. Returns the tiles whose ways
-    /// between regions may have changed.
-    pub(super) fn install(&mut self, sources: Sources) -> BTreeSet<TilePosition> {
-        let mut to_lay_out: BTreeSet<TilePosition> = sources.keys().copied().collect();
-        for (&position, source) in &sources {
-            let before = self.tiles.at(position).map(|tile| &tile.source);
-            let changed_sides =
-                TileSide::ALL.into_iter().filter(|&side| !has_same_seams(before, source.as_ref(), side));
-            to_lay_out.extend(changed_sides.map(|side| position.beside(side)));
-        }
-        let to_lay_out = Vec::from_iter(to_lay_out);
-        let tiles = map_tiles(&to_lay_out, |&position| {
-            let neighbors = TileSide::ALL.map(|side| self.source_at(position.beside(side), &sources));
-            Some(lay_out(position, self.source_at(position, &sources)?, neighbors, &self.info, &self.area_types))
-        });
-
-        for (&position, source) in &sources {
-            if source.is_none() && self.tiles.at(position).is_some() {
-                self.tiles.remove(position.into());
-            }
-        }
-        if let Some(range) = tiles.iter().flatten().map(|tile| TileRange::of(tile.position)).reduce(TileRange::union) {
-            self.tiles.reserve(range);
-        }
-        for mut tile in tiles.into_iter().flatten() {
-            // A neighbor has only had its edges split again.
-            if let Some(before) = self.tiles.at(tile.position)
-                && !sources.contains_key(&tile.position)
-            {
-                tile.patches = before.patches.clone();
-                tile.link_edges = before.link_edges.clone();
-                tile.arriving_link_edges = before.arriving_link_edges.clone();
-            }
-            self.tiles.insert(tile);
-        }
-
-        let mut near = Vec::from_iter(to_lay_out.iter().flat_map(|position| position.with_neighbors()));
-        near.sort_unstable();
-        near.dedup();
-        for &position in &near {
-            self.join_portals(position);
-        }
-        near.retain(|&position| self.join_corners(position));
-        near.extend(to_lay_out);
-        self.forget_around(&near);
-
-        let mut changed: BTreeSet<TilePosition> = sources.into_keys().collect();
-        changed.append(&mut self.label_regions(&changed));
-        let mut affected = changed.clone();
-        for position in changed {
-            affected.extend(TileSide::ALL.map(|side| position.beside(side)));
-            affected.extend(self.links.tiles_linked_with(self.tile_rectangle(position)));
-        }
-        affected
-    }
 }
 
-fn has_same_bake(a: &TileSource, b: &TileSource) -> bool {
+pub(super) fn has_same_bake(a: &TileSource, b: &TileSource) -> bool {
     a.baked_tile().map(std::ptr::from_ref) == b.baked_tile().map(std::ptr::from_ref)
 }
 
 fn has_same_polygons(tile: &MeshTile, source: &TileSource) -> bool {
     has_same_bake(&tile.source, source) && tile.source.hash == source.hash
-}
-
-fn has_same_seams(before: Option<&TileSource>, after: Option<&TileSource>, side: TileSide) -> bool {
-    let [old, new] = [before, after].map(|source| source.map_or(&[][..], |source| source.border.on(side)));
-    if old.is_empty() && new.is_empty() {
-        return true;
-    }
-    before.zip(after).is_some_and(|(before, after)| has_same_bake(before, after))
-        && old.len() == new.len()
-        && old.iter().zip(new).all(|(old, new)| old.is_same_line_as(new))
 }

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
+use super::mesh_tile::Exit;
 use super::{IdMap, MeshTile, NavMesh, PatchId, PolygonId, TilePosition, TileSide};
 
 /// A label depends on the order of changes, so results may depend only on whether two labels are equal.
@@ -44,7 +45,36 @@ struct Labeling<'a> {
     fronts: Vec<Front>,
 }
 
+impl RegionId {
+    fn advance(&mut self) -> Self {
+        self.0 += 1;
+        *self
+    }
+}
+
 impl MeshTile {
+    /// The usual case, which needs no search: this tile connects its exits just as the tile that it replaces did. Both
+    /// must have the same seams. Returns false, and changes nothing, if it connects them in another way.
+    pub(super) fn take_labels_from(&mut self, before: &Self, last_label: &mut RegionId) -> bool {
+        let patch_at = |tile: &Self, exit: &Exit| {
+            let polygon = &tile.polygons[tile.edges[exit.edge as usize].polygon as usize];
+            (polygon.patch as usize, polygon.area)
+        };
+        let mut old_of_new = vec![None; self.patches.len()];
+        let mut new_of_old = vec![None; before.patches.len()];
+        for (own, other) in self.exits.iter().zip(&before.exits) {
+            let [(new, new_area), (old, old_area)] = [patch_at(self, own), patch_at(before, other)];
+            let is_same = *old_of_new[new].get_or_insert(old) == old && *new_of_old[old].get_or_insert(new) == new;
+            if !is_same || new_area != old_area {
+                return false;
+            }
+        }
+        for (patch, old) in self.patches.iter_mut().zip(old_of_new) {
+            patch.region = old.map_or_else(|| last_label.advance(), |old| before.patches[old].region);
+        }
+        true
+    }
+
     pub fn region_of(&self, polygon: u32) -> RegionId {
         self.patches[self.polygons[polygon as usize].patch as usize].region
     }
@@ -59,6 +89,9 @@ impl NavMesh {
     /// Labels the patches again, after the polygons at these positions have changed. Returns the tiles in which a
     /// label has changed.
     pub(super) fn label_regions(&mut self, changed: &BTreeSet<TilePosition>) -> BTreeSet<TilePosition> {
+        if changed.is_empty() {
+            return BTreeSet::new();
+        }
         let mut near = changed.clone();
         near.extend(changed.iter().flat_map(|position| TileSide::ALL.map(|side| position.beside(side))));
         let mut labeling = Labeling {
@@ -71,27 +104,33 @@ impl NavMesh {
         labeling.start_from(near.into_iter().filter_map(|position| self.tiles.at(position)));
         labeling.run();
 
-        // A group that has found its whole region gets a new label.
+        // A group that has found its whole region keeps one of its labels if that is free, or else gets a new one.
         let mut labels: BTreeMap<usize, RegionId> = labeling.fronts.iter().map(|it| (it.group, it.region)).collect();
+        let mut taken: BTreeSet<RegionId> = labels.values().copied().collect();
         let mut last_label = self.last_region;
-        let mut relabeled = Vec::new();
+        let mut reached = Vec::new();
         for patch in std::mem::take(&mut labeling.reached) {
             let search = *labeling.search_of.entry(patch) as usize - 1;
-            let region = *labels.entry(labeling.group_of(search)).or_insert_with(|| {
-                last_label.0 += 1;
-                last_label
-            });
-            if self.tile(patch.tile).patches[patch.index as usize].region != region {
+            let group = labeling.group_of(search);
+            let before = self.tile(patch.tile).patches[patch.index as usize].region;
+            if before != RegionId::UNKNOWN && !labels.contains_key(&group) && taken.insert(before) {
+                labels.insert(group, before);
+            }
+            reached.push((patch, group, before));
+        }
+        let mut relabeled = Vec::new();
+        for (patch, group, before) in reached {
+            let region = *labels.entry(group).or_insert_with(|| last_label.advance());
+            if region != before {
                 relabeled.push((patch, region));
             }
         }
         self.last_region = last_label;
         let mut tiles = BTreeSet::new();
         for (patch, region) in relabeled {
-            self.tiles.update(patch.tile, |tile| {
-                tile.patches[patch.index as usize].region = region;
-                tiles.insert(tile.position);
-            });
+            let tile = self.tiles.get_mut(patch.tile);
+            tile.patches[patch.index as usize].region = region;
+            tiles.insert(tile.position);
         }
         tiles
     }

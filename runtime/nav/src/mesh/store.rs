@@ -211,8 +211,11 @@ impl TileStore {
         self.change_slot(id, |slot| *slot = None);
     }
 
-    pub(super) fn update(&mut self, id: TileId, change: impl FnOnce(&mut MeshTile)) {
-        self.change_slot(id, |slot| change(Arc::make_mut(slot.as_mut().expect("only present tiles are updated"))));
+    /// The tile must be present. A change must not affect its [`Totals`].
+    pub(super) fn get_mut(&mut self, id: TileId) -> &mut MeshTile {
+        let (page, slot) = self.place_of(id).expect("the id is of a present tile");
+        let page = Arc::make_mut(&mut self.pages)[page].as_mut().map(Arc::make_mut);
+        Arc::make_mut(page.and_then(|page| page.tiles[slot].as_mut()).expect("the id is of a present tile"))
     }
 
     fn change_slot(&mut self, id: TileId, change: impl FnOnce(&mut Option<Arc<MeshTile>>)) {

@@ -43,7 +43,7 @@ impl NavMesh {
         near.dedup();
         for position in near {
             if self.tiles.at(position).is_some() {
-                self.tiles.update(position.into(), |tile| tile.cache = Arc::default());
+                self.tiles.get_mut(position.into()).cache = Arc::default();
             }
         }
     }
