@@ -99,10 +99,9 @@ impl Builder {
         let along = to - from;
         // The strips overlap, so that a bend has no gap.
         let shape = VolumeShape::Box(rounded(along.length() + width / 2.0), rounded(high - low), width);
-        let mut volume = Volume::default();
-        volume.shape = shape;
-        volume.position = vec3(center.x, low, center.y).map(rounded);
-        volume.yaw = rounded(libm::atan2f(-along.y, along.x).to_degrees());
+        let position = vec3(center.x, low, center.y).map(rounded);
+        let yaw = rounded(libm::atan2f(-along.y, along.x).to_degrees());
+        let volume = Volume { shape, position, yaw, ..Volume::default() };
         self.level.areas.push(AreaVolume { area: area.to_owned(), volume, ..AreaVolume::default() });
     }
 
@@ -122,9 +121,8 @@ impl Builder {
         for (side, z) in [("north", -ROAD_WIDTH / 2.0), ("south", ROAD_WIDTH / 2.0)] {
             self.add_box(format!("{name}, {side} rail"), vec3(BRIDGE_LENGTH, 1.2, 0.4), deck + vec3(0.0, 0.6, z), 0.0);
         }
-        let mut volume = Volume::default();
-        volume.shape = VolumeShape::Box(1.0, 2.5, ROAD_WIDTH);
-        volume.position = deck.map(rounded);
+        let shape = VolumeShape::Box(1.0, 2.5, ROAD_WIDTH);
+        let volume = Volume { shape, position: deck.map(rounded), ..Volume::default() };
         self.level.obstacles.push(Obstacle { name: name.to_owned(), volume, enabled: false, ..Obstacle::default() });
     }
 

@@ -39,7 +39,8 @@ impl NavMesh {
                     tile.arriving_link_edges = before.arriving_link_edges.clone();
                 }
                 Some(before) if !with_new_seams.contains(&tile.position) => {
-                    if tile.take_labels_from(before, &mut self.last_region) {
+                    let is_labeled = tile.take_labels_from(before, &mut self.last_region);
+                    if is_labeled {
                         unlabeled.remove(&tile.position);
                     }
                 }

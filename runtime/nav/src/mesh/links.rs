@@ -200,7 +200,11 @@ impl Links {
     }
 
     pub(super) fn remove_named(&mut self, name: &str, update: &mut LinkUpdate) -> bool {
-        self.ids_of(name).into_iter().fold(false, |found, id| self.remove(id, update) || found)
+        let mut found = false;
+        for id in self.ids_of(name) {
+            found |= self.remove(id, update);
+        }
+        found
     }
 
     pub(super) fn set_enabled(&mut self, name: &str, enabled: bool, update: &mut LinkUpdate) -> bool {

@@ -37,7 +37,7 @@ pub fn point_within(reach: Vec3, random: &mut Random) -> Vec3 {
 fn posed(seed: u64) -> (Geometry, Geometry, Random) {
     let mut random = Random::new(seed, 0);
     let mut transform = Transform::at(point_within(Vec3::splat(300.0), &mut random));
-    if seed % 5 > 0 {
+    if !seed.is_multiple_of(5) {
         transform.rotation.y = random.between(0.0, 360.0);
     }
     match seed % 5 {
