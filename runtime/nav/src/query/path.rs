@@ -165,7 +165,7 @@ impl NavMesh {
 
 impl Query<'_> {
     /// Finds the shortest path as seen from above, and writes it to `path`. With area costs or off-mesh links, the
-    /// path costs at most 2% more than the cheapest.
+    /// path almost always costs at most 2% more than the cheapest.
     #[doc(alias("findPath", "findStraightPath", "pathfinding", "astar"))]
     pub fn find_path(&self, start: Vec3, goal: Vec3, path: &mut Path) -> Result<(), NotFinite> {
         path.mesh.set(self.mesh);
