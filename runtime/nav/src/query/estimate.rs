@@ -28,15 +28,21 @@ impl Estimate {
 
     /// About the least cost of a whole way that comes from `turn` at `rate`, and crosses a segment.
     #[inline(always)]
-    pub fn through(&self, turn: Source, rate: f64, [from, to]: [DVec2; 2]) -> f64 {
+    pub fn through(&self, turn: Source, rate: f64, segment: [DVec2; 2]) -> f64 {
+        let crossing = self.crossing(turn, rate, segment);
+        turn.to(crossing, rate).cost + self.from(crossing)
+    }
+
+    /// About where that way crosses the segment.
+    #[inline(always)]
+    pub fn crossing(&self, turn: Source, rate: f64, [from, to]: [DVec2; 2]) -> DVec2 {
         let side = to - from;
         let [before, after] = [turn.at, self.source.at].map(|point| point - from);
         // With equal rates, this is where the straight or the reflected line crosses. A lower rate weighs less.
         let pull = side.perp_dot(before).abs() * self.rate;
         let hold = side.perp_dot(after).abs() * rate + 1e-12;
         let share = (side.dot(before) * hold + side.dot(after) * pull) / ((hold + pull) * side.length_squared());
-        let crossing = from + side * share.clamp(0.0, 1.0);
-        turn.to(crossing, rate).cost + self.from(crossing)
+        from + side * share.clamp(0.0, 1.0)
     }
 }
 

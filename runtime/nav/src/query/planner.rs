@@ -17,6 +17,10 @@ use crate::mesh::{PolygonId, TileId};
 
 /// For a way of fewer tiles than this, the patch search would cost more than it saves.
 const PATCH_TILES: f64 = 2.5;
+/// At a single point, the patch search can overestimate by about this factor. That does not matter to a path that costs
+/// at most `GOOD_ENOUGH` times the patch search's own.
+const PATCH_ERROR: f64 = 1.025;
+const GOOD_ENOUGH: f64 = 1.012;
 /// Sample points are spaced for a way of at least this many meters.
 const SHORTEST_SCALE: f64 = 3.0;
 /// A search counts as a detour if the path is this many times the straight line, and has taken this much work.
@@ -116,6 +120,9 @@ impl Planner {
         if self.stage == Stage::Patches {
             if !self.patches.advance(query, work.saturating_sub(self.shortest.work)) {
                 return false;
+            }
+            if self.patches.waves.arrival.is_some() {
+                self.fine.doubt_estimates(PATCH_ERROR, GOOD_ENOUGH * self.patches.waves.cost);
             }
             let can_be_cheaper = self.patches.waves.arrival.is_some() || !self.walk.cost.is_finite();
             self.stage = if can_be_cheaper { Stage::Fine } else { Stage::Ended };

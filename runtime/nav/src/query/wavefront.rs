@@ -41,6 +41,13 @@ pub(super) struct Portal<Cell> {
     pub rate: f64,
 }
 
+impl<Cell> Portal<Cell> {
+    #[inline(always)]
+    fn faces_away_from(&self, point: DVec2) -> bool {
+        (self.ends[0] - point).perp_dot(self.ends[1] - point) < 0.0
+    }
+}
+
 /// A way out of a cell by a link.
 pub(super) struct Hop<Cell> {
     pub id: LinkEdgeId,
@@ -125,7 +132,10 @@ pub(super) struct Wavefront<Cell> {
     precision: Precision,
     /// The cost of the best arrival, or the limit that the search was given.
     pub cost: f64,
+    /// No estimate above this is followed.
     limit: f64,
+    /// The search does not overrun a cost up to this.
+    good_enough: f64,
     pub arrival: Option<Arrival>,
     pub work: u64,
 }
@@ -150,6 +160,15 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
         self.precision = precision;
         self.cost = limit;
         self.limit = limit;
+        self.good_enough = 0.0;
+    }
+
+    /// For estimates that can be `overrun` times too high: makes the search go on that much further, unless it has a way
+    /// that costs at most `good_enough`.
+    pub fn doubt_estimates(&mut self, overrun: f64, good_enough: f64) {
+        self.precision.overrun = overrun;
+        self.limit = f64::INFINITY;
+        self.good_enough = good_enough;
     }
 
     pub fn add_start(&mut self, cell: Cell, at: DVec2, rate: f64) {
@@ -159,7 +178,7 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
 
     /// When the search has ended, every wave with a lower estimate has been followed.
     pub fn horizon(&self) -> f64 {
-        self.limit.min(self.cost * self.precision.overrun)
+        if self.cost <= self.good_enough { self.cost } else { self.limit.min(self.cost * self.precision.overrun) }
     }
 
     /// Goes on until the search has ended, or has done `work` in all. Returns whether it has ended.
@@ -233,6 +252,9 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
         for portal in cells.portals(cell).filter(|portal| Some(portal.edge) != way_back) {
             if portal.rate == wave.rate {
                 self.pass(cells, &wave, index, &portal);
+                if wave.rate > 1.0 {
+                    self.pass_to_targets(&wave, index, &portal);
+                }
             } else {
                 self.refract(cells, &wave, index, &portal);
             }
@@ -260,7 +282,9 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
     fn pass(&mut self, cells: &impl Cells<Cell = Cell>, wave: &Wave, parent: u32, portal: &Portal<Cell>) {
         // Both directions share the samples, so that a wave does not run back into floor that was reached more cheaply.
         let [from, to] = if portal.edge < portal.twin { portal.ends } else { [portal.ends[1], portal.ends[0]] };
-        let parts = self.precision.portals.parts(from, to);
+        let Sampling { spacing, max_parts } = self.precision.portals;
+        // An error of one meter costs more on dear floor.
+        let parts = Sampling { spacing: spacing / wave.rate.max(1.0), max_parts }.parts(from, to);
         // Rounding can give the two sides of a gate different lengths.
         let key = u64::from(portal.edge.min(portal.twin)) | u64::from(parts) << PARTS_SHIFT;
         let first = self.first_sample(key, parts + 1);
@@ -283,8 +307,7 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
                 let shares = [(f64::from(start) - 0.5).max(0.0), (f64::from(sample) - 0.5).min(parts.into())];
                 let part = shares.map(|share| from + step * share);
                 let estimate = cells.estimate(portal.beyond, part[0].midpoint(part[1]));
-                let faces_away = (portal.ends[0] - turn.at).perp_dot(portal.ends[1] - turn.at) < 0.0;
-                let onward = match (faces_away, sample - start) {
+                let onward = match (portal.faces_away_from(turn.at), sample - start) {
                     (false, _) => wave.through(turn, portal.ends),
                     // The way touches an end of the portal, and turns around it.
                     (true, 1) => Wave::from_point(turn.to(point(start), wave.rate), wave.rate),
@@ -308,6 +331,21 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
                 self.push(least, node);
             }
             run = turn.map(|turn| (turn, sample));
+        }
+    }
+
+    /// On dear floor, the best wave for a target is often the best at none of the samples around it.
+    fn pass_to_targets(&mut self, wave: &Wave, parent: u32, portal: &Portal<Cell>) {
+        let mut index = self.targets.partition_point(|target| target.cell < portal.beyond);
+        while let Some(&Target { at, .. }) = self.targets.get(index).filter(|target| target.cell == portal.beyond) {
+            index += 1;
+            let rest = Estimate { source: Source { at, cost: 0.0 }, rate: wave.rate };
+            let turn = wave.last_turn(rest.crossing(wave.last_turn(at), wave.rate, portal.ends));
+            if !portal.faces_away_from(turn.at) {
+                let wave = wave.through(turn, portal.ends);
+                let passage = Some(Passage::Portal(portal.twin, 0.5));
+                self.push(wave.cost_to(at), Node { wave, cell: portal.beyond, passage, parent, samples: 0..0 });
+            }
         }
     }
 
