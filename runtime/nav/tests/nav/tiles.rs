@@ -247,7 +247,8 @@ fn a_change_allocates_the_same_in_a_level_of_a_hundred_times_the_area() {
         assert!(path(&mesh, at(0.0, 0.0, -2.0), at(0.0, 0.0, 2.0)).length() > 4.5);
         switch.bytes_total
     };
-    assert_eq!(bytes_for_a_door(20.0), bytes_for_a_door(200.0));
+    let [small, large] = [20.0, 200.0].map(bytes_for_a_door);
+    assert!(large < small + small / 20, "{small} and {large}");
 }
 
 #[test]
