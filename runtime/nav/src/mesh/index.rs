@@ -32,30 +32,40 @@ impl PolygonIndex {
         let mut side =
             (size.element_product() / (4.0 * count)).sqrt().max(size.max_element() / (4.0 * count)).max(1e-3);
         let mut index = Self { origin: ground(bounds.min), ..Self::default() };
+        let mut spans = Vec::with_capacity(polygons.len());
         loop {
             index.squares_per_meter = side.recip();
             index.last = (size / side).as_ivec2();
+            spans.clear();
+            spans.extend(polygons.iter().map(|p| index.span(ground(p.bounds.min), ground(p.bounds.max))));
             // On a fine grid, long thin polygons would need quadratic memory.
-            let entries = polygons.iter().map(|p| index.span(ground(p.bounds.min), ground(p.bounds.max)));
-            if entries.map(|(from, to)| (to - from + 1).as_i64vec2().element_product()).sum::<i64>()
-                <= 24 * polygons.len() as i64
-            {
+            let entries: i64 = spans.iter().map(|&(from, to)| (to - from + 1).as_i64vec2().element_product()).sum();
+            if entries <= 24 * polygons.len() as i64 {
                 break;
             }
             side *= 2.0;
         }
 
-        let squares = |polygon: &Polygon| index.squares(ground(polygon.bounds.min), ground(polygon.bounds.max));
+        let width = index.last.x + 1;
+        let rows = |(from, to): (IVec2, IVec2)| {
+            (from.y..to.y + 1).map(move |z| (z * width + from.x) as usize..(z * width + to.x + 1) as usize)
+        };
         let mut starts = vec![0; (index.last + 1).element_product() as usize + 1];
-        polygons.iter().flat_map(squares).for_each(|square| starts[square] += 1);
+        for &span in &spans {
+            for row in rows(span) {
+                starts[row].iter_mut().for_each(|count| *count += 1);
+            }
+        }
         for square in 1..starts.len() {
             starts[square] += starts[square - 1];
         }
         let mut listed = vec![0; starts[starts.len() - 1] as usize];
-        for (id, polygon) in polygons.iter().enumerate().rev() {
-            for square in squares(polygon) {
-                starts[square] -= 1;
-                listed[starts[square] as usize] = id as u32;
+        for (id, &span) in spans.iter().enumerate().rev() {
+            for row in rows(span) {
+                for start in &mut starts[row] {
+                    *start -= 1;
+                    listed[*start as usize] = id as u32;
+                }
             }
         }
         Self { starts, polygons: listed, ..index }

@@ -46,11 +46,11 @@ impl NavMesh {
         });
         let mut sources: Sources = to_carve.into_iter().zip(carved).collect();
 
-        for &position in sources.keys() {
+        let mut changed = self.keep_unchanged(&mut sources, &renumbered);
+        for &position in sources.keys().chain(&changed) {
             pending.links.snap_again.push(self.tile_rectangle(position));
         }
         pending.links.snap_again.append(&mut pending.changed_obstacles);
-        let mut changed = self.keep_unchanged(&mut sources, &renumbered);
         changed.extend(self.install(sources));
         changed.extend(self.update_links(pending.links));
         let mut has_changed_region_graph = false;

@@ -210,6 +210,20 @@ fn after_any_changes_in_any_order_a_navmesh_is_that_of_a_fresh_bake_and_its_copi
 }
 
 #[test]
+fn a_link_stays_when_another_area_type_renumbers_the_one_under_it() {
+    let mut mesh = bake(&floor(40.0), 16);
+    let [start, end] = [at(-15.0, 0.0, -15.0), at(15.0, 0.0, -15.0)];
+    mesh.change(|changes| {
+        changes.set_area("pond", "water", volume(start, Vec3::ONE, 0.0)).unwrap();
+        changes
+            .set_link(Link { name: "gate".to_owned(), kind: LinkKind::Teleport, start, end, ..Link::default() })
+            .unwrap();
+    });
+    mesh.change(|changes| changes.set_area("blaze", "fire", volume(-start, Vec3::ONE, 0.0))).unwrap();
+    assert_eq!(path(&mesh, start, end).crossings().len(), 1);
+}
+
+#[test]
 fn a_location_stays_valid_until_its_own_tile_changes() {
     for seed in 0..6 {
         let mut random = Random::new(seed, 0);
