@@ -12,6 +12,17 @@ use tl::{HTMLTag, Parser};
 /// Auto traits that are unstable, so that no game can depend on them.
 const UNSTABLE_TRAITS: [&str; 2] = ["Freeze for", "UnsafeUnpin for"];
 
+/// Lines of the released listing whose absence breaks no game.
+const NOT_PROWLS_API: [&str; 4] = [
+    // Traits of parry3d. A game can name them only through its own dependency on that crate, which implements them.
+    "prowl_runtime::Vec3 | impl AsBytes for Vec3",
+    "prowl_runtime::Vec3 | impl VectorExt for Vec3",
+    // glam still has this, as the test checks. Rustdoc lists it only while parry3d is in use.
+    "prowl_runtime::Vec3 | impl From<Vec3> for (f32, f32, f32)",
+    // It lets a constant be a pattern, and no constant can be a `Geometry`.
+    "prowl_runtime::nav::Geometry | impl StructuralPartialEq for Geometry",
+];
+
 /// One line for each item, field, variant, method and trait implementation.
 static LISTING: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
     let mut lines = BTreeSet::new();
@@ -41,6 +52,8 @@ fn nothing_that_was_released_is_gone() {
     let released = read_listing(&repository().join("tests/public-api-0.1.txt"));
     let current = BTreeSet::from_iter(LISTING.iter().map(|line| without_parameter_names(line)));
     let gone = released.iter().filter(|line| !current.contains(&without_parameter_names(line)));
+    let gone = gone.filter(|line| !NOT_PROWLS_API.contains(&line.as_str()));
+    assert_eq!(<(f32, f32, f32)>::from(prowl_runtime::Vec3::X), (1.0, 0.0, 0.0));
     let gone = String::from_iter(gone.map(|line| format!("- {line}\n")));
     assert!(gone.is_empty(), "Games may use these, so put them back.\n{gone}");
 }
