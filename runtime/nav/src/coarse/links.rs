@@ -2,9 +2,8 @@
 
 use glam::{DVec2, Vec3};
 
-use super::shape::flat;
 use super::view::{Spot, View};
-use crate::mesh::{LevelLink, Rectangle};
+use crate::mesh::{LevelLink, Rectangle, flat};
 use crate::{Crossing, DEFAULT_SNAP_RANGE, LinkKind, NavMesh, Query};
 
 /// One direction of a link that the query may use.

@@ -4,10 +4,9 @@ use glam::{DVec2, Vec3};
 use prowl_base::math::ground;
 
 use super::search::{Request, Route, Step};
-use super::shape::flat;
 use super::simplify::LARGEST_FILLED_HOLE;
 use super::view::{Spot, View};
-use crate::mesh::Rectangle;
+use crate::mesh::{Rectangle, flat};
 use crate::query::GoalPlace;
 use crate::{Filter, Location, NavMesh, Path, PathStatus, PathTest, Query, TilePosition};
 

@@ -7,10 +7,9 @@ use glam::{DVec2, Vec3};
 use prowl_base::math::{Pose, Random, from_ground, yaw_of};
 
 use super::search::Step;
-use super::shape::flat;
 use super::simplify::LARGEST_FILLED_HOLE;
 use super::view::{CellId, Spot, View};
-use crate::mesh::Area;
+use crate::mesh::{Area, flat};
 use crate::query::nearest_on_segment;
 use crate::{Filter, Location, NavMesh, Path, Query, Raycast};
 

@@ -2,9 +2,9 @@
 
 use glam::{DVec2, Vec3};
 
-use super::shape::{Beyond, CellCorner, Shape, flat};
+use super::shape::{Beyond, CellCorner, Shape};
 use super::view::{CellId, View};
-use crate::mesh::TileSide;
+use crate::mesh::{TileSide, flat};
 
 /// Two seams that share fewer meters than this only touch.
 const SHORTEST_PORTAL: f32 = 1e-3;

@@ -11,9 +11,8 @@ use glam::{DVec2, Vec3};
 use super::label::{Label, crossing_of};
 use super::links::LinkStep;
 use super::portals::Portal;
-use super::shape::flat;
 use super::view::{CellId, Spot, View};
-use crate::mesh::NONE;
+use crate::mesh::{NONE, flat};
 
 /// Routes keep this many meters from the ends of a portal, so that no turn lies exactly on the next portal.
 const INSET: f64 = 0.01;

@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2, Vec3};
 use prowl_base::math::ground;
 
 use super::relief::Relief;
-use crate::mesh::{Area, Faces, Rectangle, Side, TileSide};
+use crate::mesh::{Area, Faces, Rectangle, Side, TileSide, flat};
 use crate::query::nearest_on_segment;
 
 /// The most meters by which simplifying changes a height, in a tile with one story and in a tile with several.
@@ -16,10 +16,6 @@ const HEIGHT_TOLERANCE_OF_STORIES: f32 = 0.4;
 
 pub(super) fn height_tolerance(has_stories: bool) -> f32 {
     if has_stories { HEIGHT_TOLERANCE_OF_STORIES } else { HEIGHT_TOLERANCE }
-}
-
-pub(super) fn flat(point: Vec3) -> DVec2 {
-    ground(point).as_dvec2()
 }
 
 #[derive(Clone, Default)]

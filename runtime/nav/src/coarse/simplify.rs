@@ -9,10 +9,10 @@ use glam::{DVec2, IVec2, Vec3};
 use prowl_base::math::sides_of;
 
 use super::relief;
-use super::shape::{Shape, flat, height_tolerance};
+use super::shape::{Shape, height_tolerance};
 use super::triangles::{LineKind, Tolerance, Triangles, Vertex};
 use crate::NavTile;
-use crate::mesh::{Area, BakeInfo, Faces, NONE, Rectangle, Side, UNITS_PER_CELL};
+use crate::mesh::{Area, BakeInfo, Faces, NONE, Rectangle, Side, UNITS_PER_CELL, flat};
 
 /// A hole in the floor of up to this many meters across, as around a tree, is left out.
 pub(super) const LARGEST_FILLED_HOLE: f32 = 4.0;

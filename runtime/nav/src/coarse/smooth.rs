@@ -4,8 +4,8 @@ use glam::DVec2;
 
 use super::portals::Portal;
 use super::search::Step;
-use super::shape::flat;
 use super::view::{CellId, View};
+use crate::mesh::flat;
 
 /// A point within this many meters of a cell is in it.
 const TOUCHING: f64 = 2e-3;

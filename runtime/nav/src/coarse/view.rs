@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 use glam::{DVec2, IVec2, Vec3};
 
 use super::links::LinkStep;
-use super::shape::{Shape, flat};
+use super::shape::Shape;
 use super::{BLOCK_SIDE, BLOCK_TILES, CoarseGraph, block_of};
-use crate::mesh::{Area, Carver, Faces, MeshTile, NONE, Rectangle, TileSide};
+use crate::mesh::{Area, Carver, Faces, MeshTile, NONE, Rectangle, TileSide, flat};
 use crate::{DEFAULT_SNAP_RANGE, Location, NavMesh, Query, TilePosition};
 
 /// A point may be this many meters outside its cell, because it is only `f32`.

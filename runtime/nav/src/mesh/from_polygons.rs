@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::faces::{FaceCorner, Faces};
 use super::source::TileSource;
-use super::{Area, BakeInfo, MAX_AREAS, NONE, NavMesh, Side, TilePosition};
+use super::{Area, BakeInfo, MAX_AREAS, NONE, NavMesh, Side, TilePosition, flat};
 use crate::{Link, MeshError};
 
 /// A concave corner is accepted as a rounding error if the sine of its angle is at most this.
@@ -123,10 +123,6 @@ impl ReadyPolygons {
 fn z_order_key(at: DVec2) -> u64 {
     let meters = (at + f64::from(1 << 24)).as_u64vec2();
     (0..25).map(|bit| ((meters.x >> bit & 1) | (meters.y >> bit & 1) << 1) << (2 * bit)).sum()
-}
-
-fn flat(point: Vec3) -> DVec2 {
-    ground(point).as_dvec2()
 }
 
 /// `None` for a face with no area as seen from above.

@@ -47,6 +47,7 @@ mod walls;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, Vec3};
+use prowl_base::math::ground;
 
 pub use area::MAX_AREA_TYPES;
 pub(crate) use area::{Area, AreaSet, MAX_AREAS};
@@ -277,4 +278,9 @@ impl MeshTile {
             }
         }
     }
+}
+
+/// Projects a point onto the ground plane, in double precision.
+pub(crate) fn flat(point: Vec3) -> DVec2 {
+    ground(point).as_dvec2()
 }

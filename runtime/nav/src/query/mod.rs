@@ -34,11 +34,10 @@ mod wavefront;
 mod way_out;
 
 use glam::{DVec2, Vec3};
-use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
 
 use super::NavMesh;
-use super::mesh::{Edge, NONE, PolygonId};
+use super::mesh::{Edge, NONE, PolygonId, flat};
 pub(crate) use escape::straight_away;
 pub use filter::{AreaRule, Filter, Query};
 pub(crate) use landmarks::LandmarkCache;
@@ -93,10 +92,6 @@ impl Location {
     pub(crate) fn coarse(position: Vec3) -> Self {
         Self { position, polygon: PolygonId { index: NONE, ..PolygonId::default() }, generation: 0 }
     }
-}
-
-fn flat(point: Vec3) -> DVec2 {
-    ground(point).as_dvec2()
 }
 
 /// The point of a segment that is nearest to `point`.
