@@ -3,7 +3,7 @@
 use prowl_runtime::math::Random;
 use prowl_runtime::nav::{BakeProgress, BakeSettings, Geometry, NavMesh, Transform};
 
-use crate::{MEMORY, data, geometry, median_times, recast, seconds_of};
+use crate::{data, geometry, median_times, memory, recast, seconds_of};
 
 const LEVELS: [&str; 6] = [
     "recast/dungeon.obj",
@@ -36,9 +36,7 @@ pub fn compare() {
         ]);
         products = [products[0] * peer / one, products[1] * peer / two];
 
-        MEMORY.reset_peak_usage();
-        let before = MEMORY.current_usage();
-        let (ours, peak) = (bake(1, &level), MEMORY.peak_usage() - before);
+        let (ours, usage) = memory::measure(|| bake(1, &level));
         let theirs = recast::Baked::new(&level, &settings);
         let timing = |seconds: f64| format!("{:.1} ms, {:.1}×", seconds * 1e3, peer / seconds);
         println!(
@@ -48,7 +46,7 @@ pub fn compare() {
             timing(one),
             timing(two),
             theirs.peak_bytes as f64 / 1e6,
-            peak as f64 / 1e6,
+            usage.peak as f64 / 1e6,
             theirs.polygons,
             ours.polygon_count(),
             ours.area() / theirs.area,

@@ -8,7 +8,7 @@ use prowl_runtime::nav::{
     BakeSettings, DEFAULT_SIGHT_LAYER, Geometry, Heightmap, RayCaster, TileBaker, TilePosition, Traits, Transform,
 };
 
-use crate::{MEMORY, median_times, seconds_of};
+use crate::{median_times, memory, seconds_of};
 
 const RAYS: usize = 10_000;
 
@@ -79,9 +79,8 @@ pub fn costs() {
     println!("| Level | Memory | Add and remove a piece | Bake a tile | Line of sight | Staleness check |");
     println!("| --- | --- | --- | --- | --- | --- |");
     for side in [316, 4000] {
-        let before = MEMORY.current_usage();
-        let level = hills(side);
-        let megabytes = (MEMORY.current_usage() - before) as f64 / 1e6;
+        let (level, usage) = memory::measure(|| hills(side));
+        let megabytes = usage.kept as f64 / 1e6;
         let baker = TileBaker::new(&level, &BakeSettings::default()).unwrap();
         let [change, tile, ray, hash] = median_times([
             &mut || time_change(&level),

@@ -8,7 +8,7 @@ use prowl_runtime::world::EntityRef;
 use prowl_runtime::{Project, Seed, Vec3, World};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-use crate::{MEMORY, data, recast, seconds_of};
+use crate::{data, memory, recast, seconds_of};
 
 /// Ticks to run before timing starts. By then, every agent has a path.
 const WARM_UP: usize = 300;
@@ -105,16 +105,18 @@ pub fn world_of(agents: usize) -> (World, usize) {
     let files = prowl_samples::CROWD.files().into_iter().filter(|(name, _)| !name.ends_with(".level.ron"));
     let files = files.map(|(name, bytes)| (name, bytes.to_vec()));
     let files = Storage::memory(files.chain([("square.level.ron", level.into_bytes())]));
-    let before = MEMORY.current_usage();
-    let mut world =
-        World::new(&Project::from_storage(files, Registry::standard()).unwrap(), "square", Seed(0)).unwrap();
-    world.send(prowl_runtime::Input::SetPathBudget(agents as u32 / 100)).unwrap();
-    for number in 0..agents {
-        let place: Vec3 = world.stage().mesh(None).unwrap().random_point(&mut random).unwrap().position;
-        world.spawn(if number % 50 == 0 { "warden" } else { "walker" }, place).unwrap();
-    }
-    (0..WARM_UP).for_each(|_| world.step());
-    (world, MEMORY.current_usage() - before)
+    let (world, usage) = memory::measure(|| {
+        let mut world =
+            World::new(&Project::from_storage(files, Registry::standard()).unwrap(), "square", Seed(0)).unwrap();
+        world.send(prowl_runtime::Input::SetPathBudget(agents as u32 / 100)).unwrap();
+        for number in 0..agents {
+            let place: Vec3 = world.stage().mesh(None).unwrap().random_point(&mut random).unwrap().position;
+            world.spawn(if number % 50 == 0 { "warden" } else { "walker" }, place).unwrap();
+        }
+        (0..WARM_UP).for_each(|_| world.step());
+        world
+    });
+    (world, usage.kept)
 }
 
 pub fn growth() {

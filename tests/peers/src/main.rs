@@ -8,6 +8,7 @@ mod flow;
 mod geometry;
 mod large_crowd;
 mod many_agents;
+mod memory;
 mod obstacles;
 mod open_ground;
 mod paths;
@@ -17,9 +18,6 @@ mod tile_cache;
 mod timing;
 
 use timing::{median_times, seconds_of};
-
-#[global_allocator]
-static MEMORY: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 fn main() {
     let wanted = std::env::args().nth(1);

@@ -6,7 +6,7 @@ use prowl_runtime::nav::{BakeSettings, NavMesh, Volume, VolumeShape};
 
 use crate::geometry::hills;
 use crate::tile_cache::TileCache;
-use crate::{MEMORY, data, median_times, seconds_of};
+use crate::{data, median_times, memory, seconds_of};
 
 const DOORS: usize = 100;
 
@@ -80,9 +80,8 @@ pub fn growth() {
     let sides = [316, 1000, 4000];
     let bake = |side| {
         let file = NavMesh::bake(&hills(side), &BakeSettings::default()).unwrap().to_bytes().unwrap();
-        let before = MEMORY.current_usage();
-        let mesh = NavMesh::from_bytes(&file).unwrap();
-        (MEMORY.current_usage() - before, file.len(), mesh)
+        let (mesh, usage) = memory::measure(|| NavMesh::from_bytes(&file).unwrap());
+        (usage.kept, file.len(), mesh)
     };
     let mut meshes = sides.map(bake);
     let sizes = meshes.each_ref().map(|&(memory, file, _)| [memory, file]);

@@ -4,7 +4,7 @@ use prowl_runtime::Vec3;
 use prowl_runtime::math::Random;
 use prowl_runtime::nav::{Geometry, NavMesh, Path, PathStatus, Transform};
 
-use crate::{MEMORY, data, median_times, seconds_of};
+use crate::{data, median_times, memory, seconds_of};
 
 /// A floor of `area` square meters, with one crate per 50 m² and an unreachable platform in the middle.
 fn yard(area: f32) -> Geometry {
@@ -24,12 +24,7 @@ pub fn bake() {
     let (small, large) = (yard(25_000.0), yard(250_000.0));
     let bake = |level| pool.install(|| NavMesh::bake(level, &data::settings()).unwrap());
     let [short, long] = median_times([&mut || seconds_of(|| bake(&small)), &mut || seconds_of(|| bake(&large))]);
-    let [little, much] = [&small, &large].map(|level| {
-        MEMORY.reset_peak_usage();
-        let before = MEMORY.current_usage();
-        bake(level);
-        (MEMORY.peak_usage() - before) as f64 / 1e6
-    });
+    let [little, much] = [&small, &large].map(|level| memory::measure(|| bake(level)).1.peak as f64 / 1e6);
     println!("| Yard | Bake | Peak memory |\n| --- | --- | --- |");
     println!("| 25,000 m² | {:.0} ms | {little:.1} MB |", short * 1e3);
     println!("| 250,000 m² | {:.0} ms, {:.1}× | {much:.1} MB, {:.1}× |\n", long * 1e3, long / short, much / little);
