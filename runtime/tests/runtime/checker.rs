@@ -556,3 +556,14 @@ fn the_warnings_of_a_level_a_query_and_a_script_can_be_silenced() {
     };
     assert_eq!([count(false), count(true)], [3, 0]);
 }
+
+#[test]
+fn each_of_thousands_of_findings_in_one_file_has_its_line() {
+    let conditions = (0..2000).map(|index| format!("  Condition(key: Key(\"mod_{index}\"), children: [Wait()]),\n"));
+    let tree = format!("(root: Selector(children: [\n{}]))", String::from_iter(conditions));
+    let project = project("", &[("a.tree.ron", &tree)]);
+    let unwritten = project.findings().iter().filter(|finding| finding.message.contains("which nothing writes"));
+    let mut places = Vec::from_iter(unwritten.map(|finding| (finding.line, finding.column)));
+    places.sort_unstable();
+    assert!(places.into_iter().eq((2..2002).map(|line| (Some(line), Some(3)))));
+}

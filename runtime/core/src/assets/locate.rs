@@ -1,5 +1,6 @@
 //! Finds the line and column of a place in an asset's text.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use ron::value::RawValue;
@@ -9,36 +10,50 @@ use serde::{Deserialize, Deserializer};
 use super::{Finding, Storage};
 use crate::logic::{Name, Step, ron_options};
 
-/// Finding a place means parsing down to it. After this many bytes, the remaining findings get no line number.
-const BUDGET: usize = 32 << 20;
-
 /// Sets the line and the column of each finding, from the current text of its file.
 pub(crate) fn add_positions(findings: &mut [Finding], storage: &Storage) {
-    let mut budget = BUDGET;
     for in_file in findings.chunk_by_mut(|a, b| a.file == b.file) {
         let Ok(text) = storage.read_text(&in_file[0].file) else { continue };
+        let line_starts = Vec::from_iter([0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)));
+        let mut parts = Parts::default();
         for finding in in_file.iter_mut().filter(|finding| !finding.place.is_empty()) {
             let mut part = text.as_str();
             for step in &finding.place {
-                let Some(left) = budget.checked_sub(part.len()) else { return };
-                budget = left;
                 // A value that is left at its default is not in the text. Point to the value that contains it.
-                let Some(inner) = step_into(part, *step) else { break };
+                let Some(inner) = parts.step_into(part, *step) else { break };
                 part = inner;
             }
-            let before = &text[..part.as_ptr().addr() - text.as_ptr().addr()];
-            let column = before.chars().rev().take_while(|&letter| letter != '\n').count() + 1;
-            finding.line = Some(before.matches('\n').count() + 1);
-            finding.column = Some(column);
+            let offset = part.as_ptr().addr() - text.as_ptr().addr();
+            let line = line_starts.partition_point(|&start| start <= offset);
+            finding.line = Some(line);
+            finding.column = Some(text[line_starts[line - 1]..offset].chars().count() + 1);
+        }
+    }
+}
+
+/// The lists and structs of one text, by the address at which they start. Each is parsed once, however many findings
+/// are inside it.
+#[derive(Default)]
+struct Parts<'a> {
+    items: BTreeMap<usize, Vec<&'a str>>,
+    fields: BTreeMap<usize, Vec<(String, &'a str)>>,
+}
+
+impl<'a> Parts<'a> {
+    fn step_into(&mut self, part: &'a str, step: Step) -> Option<&'a str> {
+        let address = part.as_ptr().addr();
+        match step {
+            Step::Item(index) => self.items.entry(address).or_insert_with(|| items_in(part)).get(index).copied(),
+            Step::Field(field) => {
+                let fields = self.fields.entry(address).or_insert_with(|| fields_in(part));
+                fields.iter().find(|(name, _)| name == field).map(|&(_, text)| text)
+            }
         }
     }
 }
 
 pub(crate) fn step_into(part: &str, step: Step) -> Option<&str> {
-    match step {
-        Step::Item(index) => items_in(part).get(index).copied(),
-        Step::Field(field) => fields_in(part).into_iter().find(|(name, _)| name == field).map(|(_, text)| text),
-    }
+    Parts::default().step_into(part, step)
 }
 
 /// The text of each item of a list.
