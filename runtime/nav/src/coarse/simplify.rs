@@ -113,7 +113,7 @@ fn add_reliefs(outline: &mut Outline, faces: &Faces, baked: &NavTile) {
 
 /// An island that reaches a seam is kept, because only the neighbors could tell its size.
 fn without_small_islands(faces: Faces, min_island: f32) -> Faces {
-    let islands = faces.components(|_, _| true);
+    let islands = faces.components(&faces.owners(), |_, _| true);
     let mut sizes = vec![0.0; faces.polygons.len()];
     for (polygon, &island) in islands.iter().enumerate() {
         let has_seam = faces.ring(polygon).iter().any(|corner| corner.side == Side::Seam);

@@ -66,8 +66,7 @@ impl IndexedMesh {
         self.regions.get_or_init(|| {
             let mut list = Vec::new();
             let tree = Bvh::new(&mut self.items(0..self.indices.len() as u32), REGION_SIZE, |items| {
-                let mut triangles: Box<[u32]> = items.iter().map(|item| item.index).collect();
-                triangles.sort_unstable();
+                let triangles = items.iter().map(|item| item.index).collect();
                 list.push(Region { triangles, footprints: OnceLock::new(), ray_index: OnceLock::new() });
                 list.len() as u32 - 1
             });

@@ -1,10 +1,12 @@
 //! Joins a tile to its neighbors: the portals across its border, and then the corners on it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use glam::IVec2;
 
 use super::layout::NO_CORNER;
+use super::mesh_tile::BorderCorner;
 use super::{Corner, CornerId, Edge, EdgeId, NavMesh, TilePosition, TileSide};
 
 /// The polygons around a point, if they are between two walls.
@@ -41,7 +43,7 @@ impl NavMesh {
             }
         }
         if !joined.is_empty() {
-            let edges = &mut self.tiles.get_mut(tile.id).edges;
+            let edges = Arc::make_mut(&mut self.tiles.get_mut(tile.id).edges);
             for (index, edge) in joined.drain(..) {
                 edges[index as usize] = edge;
             }
@@ -55,12 +57,10 @@ impl NavMesh {
         near.dedup();
         let mut found = Vec::new();
         for tile in near.into_iter().filter_map(|position| self.tiles.at(position)) {
-            for (corner, index) in tile.corners.iter().zip(0..) {
-                let outward = tile.border_direction(corner.at, &self.info);
-                let sharing = [IVec2::ZERO, outward.with_x(0), outward.with_y(0), outward];
-                if outward != IVec2::ZERO
-                    && sharing.iter().any(|&by| positions.binary_search(&tile.position.offset(by)).is_ok())
-                {
+            let is_listed = |offset: IVec2| positions.binary_search(&tile.position.offset(offset)).is_ok();
+            let is_own = is_listed(IVec2::ZERO);
+            for &BorderCorner { index, outward } in tile.border_corners.iter() {
+                if is_own || is_listed(outward) || is_listed(outward.with_x(0)) || is_listed(outward.with_y(0)) {
                     found.push(CornerId { tile: tile.id, index });
                 }
             }
@@ -100,14 +100,14 @@ impl NavMesh {
             let corner = Corner { walls, wall_in, ..before };
             if corner != before {
                 let tile = self.tiles.get_mut(id.tile);
-                tile.corners[id.index as usize] = corner;
+                Arc::make_mut(&mut tile.corners)[id.index as usize] = corner;
                 changed.push(tile.position);
             }
         }
         for (edge, corner) in corner_of {
             if self.edge(edge).corner != corner {
                 let tile = self.tiles.get_mut(edge.tile);
-                tile.edges[edge.index as usize].corner = corner;
+                Arc::make_mut(&mut tile.edges)[edge.index as usize].corner = corner;
                 changed.push(tile.position);
             }
         }

@@ -129,11 +129,10 @@ impl Faces {
     }
 
     /// Numbers the groups of polygons that are connected through the portals that `joins` accepts. Returns the group
-    /// of each polygon. Groups are numbered in the order of their first polygons.
-    pub fn components(&self, joins: impl Fn(&FacePolygon, &FacePolygon) -> bool) -> Vec<u32> {
-        let owners = self.owners();
+    /// of each polygon. Groups are numbered in the order of their first polygons. `owners` is from [`Self::owners`].
+    pub fn components(&self, owners: &[u32], joins: impl Fn(&FacePolygon, &FacePolygon) -> bool) -> Vec<u32> {
         let mut groups = vec![NONE; self.polygons.len()];
-        let mut pending = Vec::new();
+        let mut pending = Vec::with_capacity(self.polygons.len());
         let mut count = 0;
         for first in 0..self.polygons.len() {
             if groups[first] != NONE {

@@ -52,7 +52,7 @@ impl NavMesh {
         let faces = faces.select(order.into_iter());
         let mut mesh = Self::without_tiles(BakeInfo::default(), faces.area_names.clone(), Vec::new());
         let position = TilePosition::default();
-        mesh.install([(position, Some(TileSource::of_polygons(faces)))].into());
+        mesh.install([(position, Some(TileSource::of_polygons(faces).into()))].into());
         mesh.update_region_edges(position);
         mesh.change(|changes| changes.place_links(links));
         Ok(mesh)

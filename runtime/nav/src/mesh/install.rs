@@ -68,8 +68,8 @@ impl NavMesh {
     fn tiles_with_new_seams(&self, sources: &Sources) -> BTreeSet<TilePosition> {
         let mut positions = BTreeSet::new();
         for (&position, source) in sources {
-            let before = self.tiles.at(position).map(|tile| &tile.source);
-            for side in TileSide::ALL.into_iter().filter(|&side| !has_same_seams(before, source.as_ref(), side)) {
+            let before = self.tiles.at(position).map(|tile| &*tile.source);
+            for side in TileSide::ALL.into_iter().filter(|&side| !has_same_seams(before, source.as_deref(), side)) {
                 positions.extend([position, position.beside(side)]);
             }
         }

@@ -4,11 +4,12 @@
 use std::sync::Arc;
 
 use glam::{DVec2, IVec2, Vec3};
+use smallvec::SmallVec;
 
 use super::area::AreaTypes;
 use super::faces::Faces;
 use super::index::PolygonIndex;
-use super::mesh_tile::{Exit, Patch};
+use super::mesh_tile::{BorderCorner, Exit, Patch};
 use super::regions::RegionId;
 use super::seams::{self, SeamSide};
 use super::source::TileSource;
@@ -24,8 +25,8 @@ pub(super) const NO_CORNER: CornerId = CornerId { tile: TileId(0), index: NONE }
 /// `neighbors` is in the order of [`TileSide::ALL`].
 pub(super) fn lay_out(
     position: TilePosition,
-    source: &TileSource,
-    neighbors: [Option<&TileSource>; 4],
+    source: &Arc<TileSource>,
+    neighbors: [Option<&Arc<TileSource>>; 4],
     info: &BakeInfo,
     area_types: &AreaTypes,
 ) -> MeshTile {
@@ -46,10 +47,11 @@ pub(super) fn lay_out(
     }
 
     let areas: Vec<Area> = faces.area_names.iter().map(|name| area_types.number(name).unwrap_or(Area::PLAIN)).collect();
-    let polygons = polygons_of(&faces, &is_exit, &areas, source);
-    let mut patches = Vec::new();
+    let owners = faces.owners();
+    let polygons = polygons_of(&faces, &owners, &is_exit, &areas, source);
+    let mut patches = SmallVec::new();
     let mut areas = AreaSet::EMPTY;
-    for polygon in &polygons {
+    for polygon in polygons.iter() {
         areas |= AreaSet::of(polygon.area);
         if polygon.patch as usize == patches.len() {
             patches.push(Patch { region: RegionId::UNKNOWN });
@@ -57,15 +59,16 @@ pub(super) fn lay_out(
     }
     let id = TileId::from(position);
     let mut tile = MeshTile {
-        edges: edges_of(&faces, &polygons, id),
-        corners: Box::default(),
+        edges: edges_of(&faces, &owners, &polygons, id),
+        corners: Arc::default(),
+        border_corners: Arc::default(),
         id,
         generation: source.hash as u32,
         position,
         bounds: Bounds::union(polygons.iter().map(|polygon| polygon.bounds)),
         index: Arc::new(PolygonIndex::new(&polygons)),
         polygons,
-        patches: patches.into(),
+        patches,
         areas,
         exits: sides.into_iter().zip(exit_edges).map(|(side, edge)| Exit { side, edge }).collect(),
         link_edges: Vec::new(),
@@ -77,8 +80,8 @@ pub(super) fn lay_out(
     tile
 }
 
-fn polygons_of(faces: &Faces, is_exit: &[bool], areas: &[Area], source: &TileSource) -> Box<[Polygon]> {
-    let patches = faces.components(|a, b| a.area == b.area);
+fn polygons_of(faces: &Faces, owners: &[u32], is_exit: &[bool], areas: &[Area], source: &TileSource) -> Arc<[Polygon]> {
+    let patches = faces.components(owners, |a, b| a.area == b.area);
     let mut area_up_to = 0.0;
     let polygons = faces.polygons.iter().enumerate().map(|(index, face)| {
         let mut bounds = Bounds { min: Vec3::MAX, max: Vec3::MIN };
@@ -105,9 +108,8 @@ fn polygons_of(faces: &Faces, is_exit: &[bool], areas: &[Area], source: &TileSou
     polygons.collect()
 }
 
-fn edges_of(faces: &Faces, polygons: &[Polygon], tile: TileId) -> Box<[Edge]> {
-    let owners = faces.owners();
-    let edges = faces.corners.iter().zip(&owners).zip(0..).map(|((corner, &polygon), index)| {
+fn edges_of(faces: &Faces, owners: &[u32], polygons: &[Polygon], tile: TileId) -> Arc<[Edge]> {
+    let edges = faces.corners.iter().zip(owners).zip(0..owners.len() as u32).map(|((corner, &polygon), index)| {
         let area = polygons[polygon as usize].area;
         let mut edge = Edge {
             at: corner.at,
@@ -138,46 +140,47 @@ impl Edge {
     }
 }
 
-impl MeshTile {
-    /// For a point of the tile, -1 or 1 on each axis on which it is at the tile's border, and otherwise 0.
-    pub(super) fn border_direction(&self, at: DVec2, info: &BakeInfo) -> IVec2 {
-        if self.source.baked.is_none() {
-            return IVec2::ZERO;
-        }
-        let [min, max] = info.grid.tile_corners(self.position);
-        IVec2::from(at.cmpeq(max)) - IVec2::from(at.cmpeq(min))
-    }
-}
-
 /// Finds the corners inside the tile, and keeps a place for each possible one on its border. A corner belongs to one
 /// fan of polygons around a point. So overlapping stories, and walls that only touch, have separate corners.
 fn number_corners(tile: &mut MeshTile, is_exit: &[bool], info: &BakeInfo) {
-    let mut corners = Vec::new();
-    let mut fan = Vec::new();
+    // Ready polygons have no border.
+    let [min, max] = if tile.source.baked.is_some() { info.grid.tile_corners(tile.position) } else { [DVec2::NAN; 2] };
+    let mut corners = Vec::with_capacity(tile.edges.len() / 2);
+    let mut border_corners = Vec::new();
+    let mut fan_edges = Vec::with_capacity(tile.edges.len());
     for wall_out in 0..tile.edges.len() as u32 {
         let Edge { at, next, polygon, .. } = tile.edges[wall_out as usize];
         if !tile.edges[wall_out as usize].is_wall() || is_exit[wall_out as usize] {
             continue;
         }
+        let index = corners.len() as u32;
         let mut walls = [tile.edges[next as usize].at - at, DVec2::ZERO];
         let mut wall_in = NO_EDGE;
-        if tile.border_direction(at, info) == IVec2::ZERO {
-            fan.clear();
+        let outward = IVec2::from(at.cmpeq(max)) - IVec2::from(at.cmpeq(min));
+        if outward == IVec2::ZERO {
+            let before = fan_edges.len();
             let mut outgoing = Some(tile.edge_id(wall_out));
             while let Some(edge) = outgoing {
-                fan.push(edge.index);
+                fan_edges.push((edge.index, index));
                 wall_in = tile.edge_id(tile.previous(edge.index));
                 outgoing = tile.edges[wall_in.index as usize].twin();
             }
             walls[1] = tile.edges[wall_in.index as usize].at - at;
             if walls[0].perp_dot(walls[1]) >= 0.0 {
+                fan_edges.truncate(before);
                 continue;
             }
-            for &edge in &fan {
-                tile.edges[edge as usize].corner = CornerId { tile: tile.id, index: corners.len() as u32 };
-            }
+        } else {
+            border_corners.push(BorderCorner { index, outward });
         }
         corners.push(Corner { at, walls, height: tile.height_at(polygon, at, info.grid), wall_out, wall_in });
     }
+    let edges = Arc::make_mut(&mut tile.edges);
+    for (edge, index) in fan_edges {
+        edges[edge as usize].corner = CornerId { tile: tile.id, index };
+    }
     tile.corners = corners.into();
+    if !border_corners.is_empty() {
+        tile.border_corners = border_corners.into();
+    }
 }

@@ -6,7 +6,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use glam::{DVec2, Vec3};
+use glam::{DVec2, IVec2, Vec3};
+use smallvec::SmallVec;
 
 use super::index::PolygonIndex;
 use super::regions::RegionId;
@@ -15,13 +16,16 @@ use super::tile_cache::TileCache;
 use super::{Area, AreaSet, CornerId, EdgeId, LinkEdge, NONE, PolygonId, TileId, TilePosition, TileSide};
 use crate::Bounds;
 
+/// A change copies the tiles around it, only to give them empty caches. So copies share all that is large.
 #[derive(Clone, Debug)]
 pub(crate) struct MeshTile {
-    pub edges: Box<[Edge]>,
-    pub polygons: Box<[Polygon]>,
+    pub edges: Arc<[Edge]>,
+    pub polygons: Arc<[Polygon]>,
     /// Sorted by `wall_out`. There is also one for each wall that starts on the tile's border, where the neighbors
     /// decide whether it is a corner. So a neighbor's change does not renumber them.
-    pub corners: Box<[Corner]>,
+    pub corners: Arc<[Corner]>,
+    /// Those of the corners that are on the border.
+    pub(super) border_corners: Arc<[BorderCorner]>,
     pub id: TileId,
     /// Derived from the tile's polygons, so that a reference to a replaced polygon is detected as stale. Detour calls
     /// this the salt.
@@ -30,23 +34,30 @@ pub(crate) struct MeshTile {
     /// `None` if it has no polygons.
     pub bounds: Option<Bounds>,
     pub index: Arc<PolygonIndex>,
-    pub patches: Box<[Patch]>,
+    pub patches: SmallVec<[Patch; 2]>,
     /// The area types of its polygons.
     pub areas: AreaSet,
     /// The edges that lead into other tiles, sorted by side. On a side, both tiles list them in the same order.
-    pub(super) exits: Box<[Exit]>,
+    pub(super) exits: Arc<[Exit]>,
     /// The links that start here, sorted by polygon.
     pub link_edges: Vec<LinkEdge>,
     /// The links that end here.
     pub arriving_link_edges: Vec<LinkEdge>,
     pub cache: Arc<TileCache>,
-    pub source: TileSource,
+    pub source: Arc<TileSource>,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Exit {
     pub side: TileSide,
     pub edge: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct BorderCorner {
+    pub index: u32,
+    /// -1 or 1 on each axis on which it is at the tile's border, and otherwise 0.
+    pub outward: IVec2,
 }
 
 /// Connected polygons of one area type, within one tile.

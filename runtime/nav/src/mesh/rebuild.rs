@@ -13,7 +13,7 @@ use super::{MeshTile, NavMesh, NavTile, Rectangle, TilePosition, TileSide};
 const MANY_TILES: usize = 128;
 
 /// The new sources of the tiles that may have changed. `None` for a tile that goes.
-pub(super) type Sources = BTreeMap<TilePosition, Option<TileSource>>;
+pub(super) type Sources = BTreeMap<TilePosition, Option<Arc<TileSource>>>;
 
 pub(super) fn map_tiles<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
     if items.len() < MANY_TILES {
@@ -37,12 +37,12 @@ impl NavMesh {
         to_carve.extend(self.positions_touching(&pending.changed_obstacles));
         let to_carve = Vec::from_iter(to_carve);
         let carved = map_tiles(&to_carve, |&position| {
-            let mut source = self.source_at(position, &sources)?.clone();
+            let mut source = TileSource::clone(self.source_at(position, &sources)?);
             if to_mark.contains(&position) {
                 source.marked = self.mark_areas(position, &source);
             }
             source.set_carved(self.cut_obstacles(position, &source), position, self.info.grid);
-            Some(source)
+            Some(Arc::new(source))
         });
         let mut sources: Sources = to_carve.into_iter().zip(carved).collect();
 
@@ -63,7 +63,7 @@ impl NavMesh {
             prowl_base::hash::of(&(self.tiles.totals.polygons_hash, self.area_types.hash(), self.links.hash()));
     }
 
-    pub(super) fn source_at<'a>(&'a self, position: TilePosition, sources: &'a Sources) -> Option<&'a TileSource> {
+    pub(super) fn source_at<'a>(&'a self, position: TilePosition, sources: &'a Sources) -> Option<&'a Arc<TileSource>> {
         match sources.get(&position) {
             Some(source) => source.as_ref(),
             None => self.tiles.at(position).map(|tile| &tile.source),
@@ -76,7 +76,7 @@ impl NavMesh {
 
     fn read_tiles(&self, tiles: BTreeMap<TilePosition, Option<NavTile>>) -> Sources {
         let read = |(position, tile): &(TilePosition, Option<NavTile>)| {
-            (*position, tile.clone().map(|tile| TileSource::of_baked(tile, &self.info)))
+            (*position, tile.clone().map(|tile| Arc::new(TileSource::of_baked(tile, &self.info))))
         };
         map_tiles(&Vec::from_iter(tiles), read).into_iter().collect()
     }
@@ -88,11 +88,11 @@ impl NavMesh {
         to_judge.extend(sources.keys());
         let mut judge = IslandJudge::new(self.info, self.coarse.as_deref());
         while let Some(position) = to_judge.pop_first() {
-            let is_dropped = judge.judge(position, |position| self.source_at(position, sources));
+            let is_dropped = judge.judge(position, |position| self.source_at(position, sources).map(Arc::as_ref));
             let Some(source) = self.source_at(position, sources) else { continue };
             if source.is_dropped != is_dropped {
                 let kept = source.fragments.without(&is_dropped);
-                sources.insert(position, Some(TileSource { is_dropped, kept, ..source.clone() }));
+                sources.insert(position, Some(Arc::new(TileSource { is_dropped, kept, ..TileSource::clone(source) })));
                 to_judge.extend(around(position));
             }
         }

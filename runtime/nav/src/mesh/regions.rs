@@ -62,7 +62,7 @@ impl MeshTile {
         };
         let mut old_of_new = vec![None; self.patches.len()];
         let mut new_of_old = vec![None; before.patches.len()];
-        for (own, other) in self.exits.iter().zip(&before.exits) {
+        for (own, other) in self.exits.iter().zip(before.exits.iter()) {
             let [(new, new_area), (old, old_area)] = [patch_at(self, own), patch_at(before, other)];
             let is_same = *old_of_new[new].get_or_insert(old) == old && *new_of_old[old].get_or_insert(new) == new;
             if !is_same || new_area != old_area {

@@ -29,7 +29,7 @@ fn area_unit(grid: Grid) -> f64 {
 
 impl Fragments {
     pub fn new(faces: Faces, position: TilePosition, grid: Grid) -> Self {
-        let of_polygon = faces.components(|_, _| true);
+        let of_polygon = faces.components(&faces.owners(), |_, _| true);
         let mut areas = vec![0; of_polygon.iter().max().map_or(0, |&last| last as usize + 1)];
         for (polygon, &fragment) in of_polygon.iter().enumerate() {
             areas[fragment as usize] += (faces.area_of(polygon) / area_unit(grid)).round() as u64;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError};
 
+use super::source::TileSource;
 use super::{NavMesh, Rectangle, TileRange};
 
 /// How many parts are remembered.
@@ -20,9 +21,9 @@ impl NavMesh {
             return known.clone();
         }
         let sources = self.tiles.within(range).map(|tile| {
-            let mut source = tile.source.clone();
+            let mut source = TileSource::clone(&tile.source);
             source.set_carved(source.marked.clone(), tile.position, self.info.grid);
-            (tile.position, Some(source))
+            (tile.position, Some(Arc::new(source)))
         });
         let mut part = Self {
             info: self.info,
