@@ -78,9 +78,7 @@ impl Run {
         }
         let mut world = self.load()?;
         world.set_threads(self.threads.of_world());
-        if self.real_time {
-            world.set_tile_timing(TileTiming::WhenReady);
-        }
+        world.set_tile_timing(if self.real_time { TileTiming::WhenReady } else { TileTiming::Fixed });
         let trace_error = |error| WriteError::Io(self.trace.clone().unwrap_or_default(), error);
         let mut file = self.trace_file().map(TraceFile::create).transpose().map_err(trace_error)?;
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use prowl_core::logic::{EntityId, Severity};
 use prowl_core::project::Finding;
 use prowl_core::sim::{Stage, TraceEvent};
+use prowl_core::world::TileTiming;
 use prowl_core::{Seed, World};
 use prowl_debug::link::Attachment;
 use prowl_debug::{AgentDetail, Debugger, Recording};
@@ -145,7 +146,10 @@ impl Session {
             cause.map_or("The level has not been baked.".to_owned(), Finding::to_string)
         })?;
         let world = World::on_stage(&self.project, path, Stage::clone(&stage), Seed(0));
-        Ok((world.map_err(|error| error.to_string())?, stage))
+        let mut world = world.map_err(|error| error.to_string())?;
+        // The world has a thread of its own, and pressing Play twice should give the same run.
+        world.set_tile_timing(TileTiming::Fixed);
+        Ok((world, stage))
     }
 
     pub(super) fn begin(

@@ -295,7 +295,9 @@ impl<'u> Form<'u> {
     /// Words separated by commas.
     pub fn words(&mut self, label: &str, tip: &str, value: &mut Vec<String>) {
         self.text_with(label, &format!("{tip} Separate them with commas."), &value.join(", "), |typed| {
-            *value = typed.split(',').map(str::trim).filter(|word| !word.is_empty()).map(str::to_owned).collect();
+            let mut seen = std::collections::BTreeSet::new();
+            let words = typed.split(',').map(str::trim).filter(|word| !word.is_empty() && seen.insert(*word));
+            *value = words.map(str::to_owned).collect();
             true
         });
     }

@@ -9,7 +9,7 @@ use prowl_core::project::{Assets, ProjectError};
 use prowl_core::save::{Snapshot, SnapshotError};
 use prowl_core::sim::{Journal, OpenJournal, RULES_VERSION, Stage};
 use prowl_core::trace::TraceLine;
-use prowl_core::world::{Input, World};
+use prowl_core::world::{Input, TileTiming, World};
 use serde::{Deserialize, Serialize};
 
 use super::moves::{MovePacker, MoveUnpacker, PackedMoves};
@@ -166,6 +166,8 @@ impl Segment {
 
     pub fn world(&self) -> Result<World, SnapshotError> {
         let mut world = World::clone(&self.template);
+        // A what-if run goes on from here, and must give the same answer each time.
+        world.set_tile_timing(TileTiming::Fixed);
         self.snapshot.restore(&mut world)?;
         if world.clock().tick == self.tick { Ok(world) } else { Err(SnapshotError::Damaged) }
     }

@@ -113,6 +113,23 @@ fn sight_follows_at_once_and_only_the_tiles_near_a_change_are_baked() {
 }
 
 #[test]
+fn by_default_only_a_bake_input_makes_a_step_wait_for_its_tiles() {
+    let mut world = World::new(&baked_project(""), "a", Default::default()).unwrap();
+    world.set_threads(ManualPool::default().threads());
+    let has_floor = |world: &World, place| world.stage().mesh(None).unwrap().is_on_mesh(place, 0.3).unwrap();
+    world.send(set("Wall", wall())).unwrap();
+    let island = Vec3::Z * 60.0;
+    let corners = [(-4.0, -4.0), (-4.0, 4.0), (4.0, 4.0), (4.0, -4.0)];
+    let vertices = corners.map(|(x, z)| island + Vec3::new(x, 0.0, z)).to_vec();
+    world.send(Input::Bake { vertices, triangles: vec![[0, 1, 2], [0, 2, 3]] }).unwrap();
+    (0..2).for_each(|_| world.step());
+    assert!(has_floor(&world, island));
+    // The pool never runs a job, so the wall's tiles are still the old ones.
+    (0..60).for_each(|_| world.step());
+    assert!(has_floor(&world, START + Vec3::X * 4.0));
+}
+
+#[test]
 fn tiles_still_arrive_under_geometry_that_moves_in_every_tick() {
     let mut world = start(&baked_project(""));
     for tick in 0..80 {

@@ -7,7 +7,7 @@ use prowl_runtime::math::{Pose, Random};
 use prowl_runtime::nav::{NavMesh, TilePosition};
 use prowl_runtime::project::Storage;
 use prowl_runtime::sim::WarningCode;
-use prowl_runtime::world::{BackgroundJob, Threads};
+use prowl_runtime::world::{BackgroundJob, Threads, TileTiming};
 use prowl_runtime::{EventKind, Input, Project, Seed, Vec3, World};
 
 pub const TILE_WIDTH: f32 = 6.4;
@@ -67,8 +67,11 @@ pub fn baked_project(more: &str) -> Project {
     project_with(&level(more), baked_files(&level(more)))
 }
 
+/// A world whose runs are all equal.
 pub fn start(project: &Project) -> World {
-    World::new(project, "a", Seed(3)).unwrap()
+    let mut world = World::new(project, "a", Seed(3)).unwrap();
+    world.set_tile_timing(TileTiming::Fixed);
+    world
 }
 
 pub fn move_player(world: &World, position: Vec3) -> Input {

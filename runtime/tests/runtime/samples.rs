@@ -11,7 +11,7 @@ use prowl_runtime::places::{Claim, ClaimKind};
 use prowl_runtime::project::{Entity, Storage};
 use prowl_runtime::spawn::SpawnerOrder;
 use prowl_runtime::tactics::TrackerState;
-use prowl_runtime::world::EntityRef;
+use prowl_runtime::world::{EntityRef, TileTiming};
 use prowl_runtime::{Input, Project, Seed, Vec3, World};
 use prowl_samples::{ALL, ARENA, CROWD, DOORWAYS, FRONTIER, HUNTERS, Sample, VILLAGE};
 
@@ -40,7 +40,9 @@ pub fn open(sample: &Sample) -> Project {
 }
 
 pub fn start(project: &Project, seed: u64) -> World {
-    World::new(project, project.find_level(None).unwrap().as_str(), Seed(seed)).unwrap()
+    let mut world = World::new(project, project.find_level(None).unwrap().as_str(), Seed(seed)).unwrap();
+    world.set_tile_timing(TileTiming::Fixed);
+    world
 }
 
 fn named<'a>(world: &'a World, prefix: &'a str) -> impl Iterator<Item = EntityRef<'a>> {

@@ -8,7 +8,7 @@ use prowl_runtime::logic::{Registry, Value};
 use prowl_runtime::math::Random;
 use prowl_runtime::nav::{NavMeshFile, TilePosition, Volume};
 use prowl_runtime::project::Entity;
-use prowl_runtime::world::{Threads, TileTiming};
+use prowl_runtime::world::{NavOrder, Threads, TileTiming};
 use prowl_runtime::{Input, Vec3, World};
 
 use crate::open_field::*;
@@ -158,10 +158,9 @@ fn a_saved_game_goes_on_bit_for_bit_while_tiles_are_on_their_way() {
 }
 
 #[test]
-fn no_step_waits_for_a_tile_that_comes_when_it_is_ready() {
-    let mut world = start(&baked_project(STREAMED));
+fn by_default_no_step_waits_for_a_tile() {
+    let mut world = World::new(&baked_project(STREAMED), "a", Default::default()).unwrap();
     world.set_threads(ManualPool::default().threads());
-    world.set_tile_timing(TileTiming::WhenReady);
     world.send(move_player(&world, Vec3::ZERO)).unwrap();
     (0..100).for_each(|_| world.step());
     assert!(world.pending_tiles(None).count() > 9 && !world.is_loaded_at(Vec3::ZERO, None));
@@ -318,4 +317,23 @@ fn why_says_that_an_agent_is_waiting_for_its_tile() {
     assert!(alone.contains("No player or streaming source is near its tile (0, 0)"), "{alone}");
     assert!(waiting.contains("Far is waiting for its tile (0, 0)"), "{waiting}");
     assert!(!loaded.contains("tile"), "{loaded}");
+}
+
+#[test]
+fn with_no_file_the_coarse_graph_is_baked_on_load_and_far_agents_walk() {
+    let mut world = start(&project_with(&level(STREAMED), Vec::new()));
+    let far = Entity { position: Vec3::X * 40.0, movement: Some(Default::default()), ..Entity::default() };
+    let far = world.spawn_entity(far).unwrap();
+    let goal = world.stage().mesh(None).unwrap().closest_point(Vec3::X * 80.0, 5.0).unwrap().unwrap().position;
+    world.send(Input::Order(far, NavOrder::GoTo(goal))).unwrap();
+    (0..1200).for_each(|_| world.step());
+    assert!(!world.is_loaded_at(goal, None));
+    assert!(world.entity(far).unwrap().feet().position.distance(goal) < 1.0);
+}
+
+#[test]
+fn a_file_with_no_tiles_is_reported_if_the_level_reads_its_tiles_from_it() {
+    let files = baked_files(&level("streaming: (radius: 10, margin: 8, tiles: Bake),"));
+    let findings = project_with(&level(STREAMED), files).check_stages();
+    assert!(findings.iter().any(|finding| finding.message.contains("has no tiles")), "{findings:?}");
 }

@@ -195,7 +195,7 @@ impl Worker {
         self.staged.ready = ready.map(Arc::new);
     }
 
-    /// A streamed level is ready at once. Only a job that saves bakes the whole of it.
+    /// A streamed level is ready at once if its file has a coarse graph. Only a job that saves bakes its file.
     fn prepare_streamed(&mut self, job: &Job, mut stage: Stage, early: &dyn Fn(Staged)) {
         if !job.level.geometry_files().all(|file| self.staged.files.0.contains_key(&file)) {
             return;
@@ -219,6 +219,16 @@ impl Worker {
             stage = opened.stage;
             self.stale_file = self.stale_file.take().or(opened.problem.map(Finding::into_warning));
             self.store_bake(&bake, stage.mesh(profile).cloned().unwrap_or_default(), None);
+        }
+        if job.level.bakes().any(|(profile, _)| stage.mesh(profile).is_some_and(|mesh| !mesh.has_coarse_graph())) {
+            if job.goal == BakeGoal::LoadOnly || self.was_canceled {
+                return;
+            }
+            early(self.staged.clone());
+            let bake = Bake { job, profile: None, settings: &job.level.bake, geometry: &geometry };
+            if self.note_failure(&bake, stage.bake_missing_graphs(&job.progress[0])).is_none() {
+                return;
+            }
         }
         self.staged.ready = Some(Arc::new(stage));
     }

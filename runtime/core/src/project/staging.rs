@@ -98,8 +98,10 @@ impl Project {
             return Ok((stage, false));
         }
         if level.streaming.is_some() {
-            let (stage, warnings) = self.storage.stream_stage(stage, path, level, level.bake_on_load)?;
-            return Ok((stage.with_warnings(warnings), false));
+            let (mut stage, warnings) = self.storage.stream_stage(stage, path, level, level.bake_on_load)?;
+            let baked = stage.bake_missing_graphs(&BakeProgress::default());
+            let baked = baked.map_err(|error| Level::bake_error(path, None, &error))?;
+            return Ok((stage.with_warnings(warnings), baked));
         }
         let mut baked = false;
         for (profile, settings) in level.bakes() {
@@ -133,7 +135,8 @@ impl Project {
         }
         if level.streaming.is_some() {
             let may_bake = level.bake_on_load || has_added_geometry;
-            let (stage, warnings) = self.storage.stream_stage(stage, path, level, may_bake)?;
+            let (mut stage, warnings) = self.storage.stream_stage(stage, path, level, may_bake)?;
+            stage.bake_missing_graphs(progress).map_err(|error| Level::bake_error(path, None, &error))?;
             // No bake of the level would make its file fit the game's geometry.
             return Ok(if has_added_geometry { stage } else { stage.with_warnings(warnings) });
         }

@@ -1,4 +1,4 @@
-//! Opens the navmeshes of a streamed level. This reads only the index of each file, and bakes nothing.
+//! Opens the navmeshes of a streamed level. This reads only the index of each file, and keeps no tiles.
 
 use std::sync::{Arc, Mutex};
 
@@ -7,6 +7,9 @@ use prowl_nav::{BakeError, BakeProgress, BakeSettings, Geometry, NavMesh, NavMes
 use super::{Finding, Level, Storage, TileOrigin};
 use crate::logic::{AssetPath, FindingCode};
 use crate::sim::{Stage, StreamedMesh, TileFile};
+
+/// A missing coarse graph is baked on load only for a level of up to this many tiles, which takes seconds.
+const MAX_TILES_FOR_GRAPH: usize = 65_536;
 
 /// A stage with one more streamed navmesh.
 pub struct OpenedStage {
@@ -30,9 +33,9 @@ impl Storage {
         let baker = TileBaker::new(stage.geometry(), settings).map_err(bake_error)?;
         let path = Level::navmesh_path(path, profile);
         let not_baked = |message: String| Finding::error(&path, message).with_code(FindingCode::NavMeshNotBaked);
-        let opened = self.open(&path).map_err(|problem| {
-            not_baked(format!("{} Bake the level, so that agents find paths beyond the loaded tiles.", problem.message))
-        });
+        let opened = self
+            .open(&path)
+            .map_err(|problem| not_baked(format!("{} Bake the level, to save its coarse graph.", problem.message)));
         let opened = opened.and_then(|reader| NavMeshFile::open(reader).map_err(|error| not_baked(error.to_string())));
 
         let mut streamed = StreamedMesh { profile: profile.map(str::to_owned), settings: settings.clone(), file: None };
@@ -40,10 +43,14 @@ impl Storage {
             Ok(file) if baker.can_stream(&file.empty_mesh()) => {
                 let mesh = file.empty_mesh();
                 let wants_tiles = level.streaming.as_ref().is_some_and(|it| it.tiles == TileOrigin::File);
-                if wants_tiles && file.tile_positions().len() > 0 {
+                let mut problem = None;
+                if wants_tiles && file.tile_positions().len() == 0 {
+                    let message = "This file has no tiles, but the level reads its tiles from it. Bake it again.";
+                    problem = Some(not_baked(message.to_owned()));
+                } else if wants_tiles {
                     streamed.file = Some(Arc::new(TileFile { path, file: Mutex::new(file) }));
                 }
-                (mesh, None)
+                (mesh, problem)
             }
             Ok(stale) => {
                 let message = "The level has changed since this was baked, or was not streamed then. Bake it again.";
@@ -77,6 +84,32 @@ impl Storage {
             }
         }
         Ok((stage, warnings))
+    }
+}
+
+impl Stage {
+    /// Bakes the coarse graph of each streamed navmesh that got none from a file, unless the level is very large. Without
+    /// a graph, agents have no floor beyond the loaded tiles. Returns whether it baked any.
+    #[doc(hidden)]
+    pub fn bake_missing_graphs(&mut self, progress: &BakeProgress) -> Result<bool, BakeError> {
+        let mut has_baked = false;
+        for StreamedMesh { profile, settings, .. } in self.streamed.clone() {
+            let profile = profile.as_deref();
+            let baker = TileBaker::new(self.geometry(), &settings)?;
+            if self.mesh(profile).is_some_and(|mesh| mesh.has_coarse_graph())
+                || baker.tile_count() > MAX_TILES_FOR_GRAPH
+            {
+                continue;
+            }
+            match prowl_base::pool::apart_from_steps(|| baker.coarse_mesh(progress)) {
+                Ok(mesh) => *self = self.with_mesh(profile, Arc::new(mesh)),
+                // The game may add the floor later.
+                Err(BakeError::NothingWalkable(_)) => continue,
+                Err(error) => return Err(error),
+            }
+            has_baked = true;
+        }
+        Ok(has_baked)
     }
 }
 

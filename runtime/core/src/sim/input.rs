@@ -118,7 +118,7 @@ pub enum Input {
     /// Spawns instances of a prefab on the navmesh around a point.
     SpawnBatch(SpawnBatch),
     /// Adds triangles to the level. They replace the triangles of an earlier `Bake`. Their tiles all arrive in the next
-    /// tick, so with fixed timing that step waits for them. Prefer [`Input::SetGeometry`].
+    /// tick, so that step waits for them. Prefer [`Input::SetGeometry`].
     Bake {
         /// The corners of the triangles.
         vertices: Vec<Vec3>,

@@ -23,7 +23,7 @@ use crate::{Bookmark, Recording};
 use prowl_core::logic::{AssetPath, Severity};
 use prowl_core::project::{Finding, Project, ProjectError, Scenario, TimedAction};
 use prowl_core::sim::Stage;
-use prowl_core::world::{Seed, Watch, World};
+use prowl_core::world::{Seed, TileTiming, Watch, World};
 
 /// A scenario that is ready to run, with any seed and on any thread.
 #[derive(Clone)]
@@ -73,6 +73,7 @@ impl ScenarioRunner {
     fn world(&self, seed: Seed) -> World {
         let mut world = World::on_stage(&self.project, &self.level, self.stage.clone(), seed)
             .expect("the level was found to be playable");
+        world.set_tile_timing(TileTiming::Fixed);
         world.set_watch(Watch { is_of_all: true, ..Watch::default() });
         world
     }

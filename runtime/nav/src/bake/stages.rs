@@ -1,5 +1,7 @@
 //! The intermediate results of a bake, for debug display.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec2, IVec2, Vec3};
 use prowl_base::math::sides_of;
 
@@ -13,7 +15,7 @@ use super::tile_range::CellRange;
 use super::voxels::voxel_top;
 use super::{BakeError, BakeSettings, TileBaker, layers, outline, simplify};
 use crate::mesh::UNITS_PER_CELL;
-use crate::{Bounds, Geometry, NavMesh};
+use crate::{Bounds, Geometry, NavMesh, TilePosition};
 
 /// Whether the top of a voxel became walkable, and if not, why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -76,12 +78,20 @@ impl NavMesh {
         let config = baker.source.config;
         let Some(level) = geometry.bounds() else { return Ok(BakeStages::default()) };
         let region = Bounds { min: region.min.max(level.min), max: region.max.min(level.max) };
-        let bins =
-            CellRange::under(&region, &config).baked(&config).tiles(&config).filter_map(|tile| baker.bin(tile.into()));
+        let positions = CellRange::under(&region, &config).baked(&config).tiles(&config).map(TilePosition::from);
+        let positions = Vec::from_iter(positions);
+
+        // Only a tile that is in a navmesh, with its neighbors, tells which of its islands are too small.
+        let around = BTreeSet::from_iter(positions.iter().flat_map(|position| position.with_neighbors()));
+        let unloaded = around.into_iter().filter(|&position| self.tile_at(position).is_none());
+        let mut mesh = self.clone();
+        if baker.fits(self) {
+            mesh.add_tiles(unloaded.filter_map(|position| baker.bake(position)))?;
+        }
 
         let mut scratch = Scratch::default();
-        let mut recorder = Recorder { mesh: self, config, stages: BakeStages::default(), layers: 0 };
-        for bin in bins {
+        let mut recorder = Recorder { mesh: &mesh, config, stages: BakeStages::default(), layers: 0 };
+        for bin in positions.into_iter().filter_map(|position| baker.bin(position)) {
             let eroded = scratch.erode(&bin, &config);
             let layer_of = recorder.record_layers(&eroded);
             recorder.record_voxels(&eroded, &layer_of);

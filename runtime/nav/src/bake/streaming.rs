@@ -5,6 +5,9 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
+use prowl_base::math::ground;
+
 use super::{BakeError, BakeProgress, BakeSettings, TileBaker};
 use crate::mesh::Tile;
 use crate::{Geometry, NavMesh, NavTile, TilePosition};
@@ -63,6 +66,13 @@ impl TileBaker {
         let mut mesh = prowl_base::pool::apart_from_steps(|| self.coarse_mesh(progress))?;
         mesh.info.inputs = source_hash(self.geometry(), self.settings());
         Ok(mesh.file_bytes(false).unwrap_or_default())
+    }
+
+    /// The number of tiles in the rectangle under the level.
+    #[doc(hidden)]
+    pub fn tile_count(&self) -> usize {
+        let size = self.source.bounds().map_or(Vec3::ZERO, |bounds| bounds.size());
+        (ground(size) / self.settings().tile_width()).ceil().element_product() as usize
     }
 
     /// Whether this baker's tiles can be added to a navmesh, and would match its other tiles.

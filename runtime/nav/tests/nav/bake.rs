@@ -228,6 +228,8 @@ fn the_recorded_stages_say_why_a_floor_is_not_walkable() {
         (level.bounds().unwrap(), Some(Bounds { min: Vec3::splat(-30.0), max: at(30.0, 30.0, 15.0) }));
     let settings = BakeSettings { bounds, ..BakeSettings::default() };
     let stages = NavMesh::bake(&level, &settings).unwrap().bake_stages(&level, &settings, whole).unwrap();
+    let unloaded = prowl_nav::TileBaker::new(&level, &settings).unwrap().empty_mesh().unwrap();
+    assert_eq!(unloaded.bake_stages(&level, &settings, whole).unwrap().patches, stages.patches);
     for (point, expected) in [
         (at(0.1, 0.0, 10.1), Verdict::Walkable),
         (at(-10.1, 0.0, 0.1), Verdict::CeilingTooLow),

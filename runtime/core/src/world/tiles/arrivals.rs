@@ -30,12 +30,16 @@ impl World {
         for tiles in &self.tiles.profiles {
             tiles.queue.start_jobs(&self.tiles.threads);
             let mesh = self.view.stage.own_mesh(tiles.profile.as_deref());
-            let due = match tiles.prepared.as_ref().zip(mesh) {
-                Some((prepared, mesh)) if prepared.is_worth_waiting_for(mesh, self.clock.tick) => Vec::new(),
-                Some((prepared, _)) => prepared.arrivals().collect(),
-                // The step that first finds a tile ready prepares the navmesh for it.
-                None if self.tiles.prepares_meshes() => Vec::new(),
-                None => tiles.queue.due(self.clock.tick, self.clock.ticks_in(FIXED_DELAY), self.tiles.timing),
+            let due = if self.tiles.prepares_meshes() && !tiles.queue.has_urgent_request() {
+                match tiles.prepared.as_ref().zip(mesh) {
+                    Some((prepared, mesh)) if !prepared.is_worth_waiting_for(mesh, self.clock.tick) => {
+                        prepared.arrivals().collect()
+                    }
+                    // The step that first finds a tile ready prepares the navmesh for it.
+                    _ => Vec::new(),
+                }
+            } else {
+                tiles.queue.due(self.clock.tick, self.clock.ticks_in(FIXED_DELAY), self.tiles.timing)
             };
             for position in due {
                 if !is_planned(tiles.profile.as_deref(), position) {
@@ -93,8 +97,9 @@ impl World {
     }
 
     fn prepare_meshes(&mut self) {
-        let is_wanted = self.tiles.prepares_meshes();
+        let prepares_meshes = self.tiles.prepares_meshes();
         for tiles in &mut self.tiles.profiles {
+            let is_wanted = prepares_meshes && !tiles.queue.has_urgent_request();
             let Some(mesh) = self.view.stage.own_mesh(tiles.profile.as_deref()) else { continue };
             if is_wanted && tiles.prepared.as_ref().is_some_and(|prepared| prepared.is_for(mesh, tiles)) {
                 continue;

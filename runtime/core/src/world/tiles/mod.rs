@@ -35,12 +35,12 @@ use crate::sim::{AddedGeometry, Warning, WarningCode};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum TileTiming {
+    /// In a step that finds the tile ready. No step waits, but tiles can arrive at other ticks in another run.
+    #[default]
+    WhenReady,
     /// At a tick that depends only on the world's state, so the same inputs always give the same run. If a tile is not
     /// ready by then, the step waits for it.
-    #[default]
     Fixed,
-    /// In a step that finds the tile ready. No step waits, but two runs with the same inputs can differ.
-    WhenReady,
 }
 
 #[derive(Clone, Default)]
@@ -85,8 +85,8 @@ impl World {
         self.tiles.threads = threads;
     }
 
-    /// Sets when tiles that are read or baked in the background arrive. A game that runs in real time, and that needs no
-    /// two runs to be equal, should use [`TileTiming::WhenReady`].
+    /// Sets when tiles that are read or baked in the background arrive. Tests and lockstep multiplayer games, whose
+    /// runs must be equal, need [`TileTiming::Fixed`].
     pub fn set_tile_timing(&mut self, timing: TileTiming) {
         self.tiles.timing = timing;
     }

@@ -83,6 +83,10 @@ impl Queue {
         self.in_order.values().map(|(request, _)| request)
     }
 
+    pub fn has_urgent_request(&self) -> bool {
+        self.requests().next().is_some_and(|request| request.urgency == Urgency::NextTick)
+    }
+
     /// The requests whose tiles are made now.
     fn front(&self) -> impl Iterator<Item = &(Request, Arc<Job>)> {
         let entries = self.in_order.values().enumerate();
@@ -102,15 +106,15 @@ impl Queue {
         let limit = self.in_order.len().div_ceil(WAITING_PER_ARRIVAL).min(MAX_ARRIVALS);
         let mut due = Vec::new();
         for (request, job) in self.front() {
-            let is_urgent = timing == TileTiming::Fixed && request.urgency == Urgency::NextTick;
+            let is_urgent = request.urgency == Urgency::NextTick;
             if !is_urgent && due.len() >= limit {
                 break;
             }
             let is_due = match timing {
-                TileTiming::Fixed => is_urgent || request.tick.saturating_add(delay) <= tick,
+                TileTiming::Fixed => request.tick.saturating_add(delay) <= tick,
                 TileTiming::WhenReady => !job.is_in_background(),
             };
-            if is_due {
+            if is_urgent || is_due {
                 due.push(request.position);
             }
         }

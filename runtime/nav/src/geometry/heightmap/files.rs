@@ -48,6 +48,12 @@ impl Heightmap {
     pub(in crate::geometry) fn from_raw(bytes: &[u8], width: Option<u32>) -> Result<Self, MeshError> {
         let (pairs, rest) = bytes.as_chunks();
         let side = pairs.len().isqrt();
+        if !rest.is_empty() && width.is_some() {
+            return Err(MeshError::new(format!(
+                "The file has {} bytes, and 16-bit samples need an even number. It is cut short, or has 8-bit samples.",
+                bytes.len()
+            )));
+        }
         if !rest.is_empty() || width.is_none() && side * side != pairs.len() {
             // A square of 32-bit samples has the length of a square of bytes, too.
             let advice = if rest.is_empty() && bytes.len().isqrt().pow(2) != bytes.len() {
