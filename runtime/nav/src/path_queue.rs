@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::NavMesh;
 
 /// The work of one slice. It is about a tenth of a millisecond.
-const SLICE: u64 = 5000;
+pub(crate) const SLICE: u64 = 5000;
 /// A long search gets at most this many slices in a frame, so that it does not make a few frames much slower.
 const MAX_SLICES: usize = 2;
 /// One in this many slices is kept for long searches, so that they end while new requests keep coming.

@@ -82,11 +82,7 @@ impl NavAgent {
             condition = self.route.watch.check(mesh, revision_before, &self.settings.filter, &self.route.path);
         }
         if self.destination().is_some() && (!self.has_path() || condition != PathCondition::Good) {
-            self.crowd_slot.request_path();
-            // The agent must not use a disabled link while it waits for the new path.
-            if self.route.has_exact_link_ahead() {
-                self.route.clear();
-            }
+            self.ask_to_replace_path(mesh);
         }
         self.route.has_strayed |= was_moved || condition == PathCondition::FloorChanged;
 

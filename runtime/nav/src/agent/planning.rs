@@ -2,27 +2,13 @@
 
 use glam::Vec3;
 use prowl_base::math::ground;
-use serde::{Deserialize, Serialize};
 
 use super::footing::Footing;
+use super::long_search::{Found, LongSearch};
+use super::route_watch::PathCondition;
 use super::{NavAgent, NavStatus};
 use crate::path_queue::Detours;
-use crate::query::{SearchCache, Slice};
 use crate::{Crowd, Location, NavMesh, Query};
-
-/// A search that has had some slices, and needs more. These inputs and the present navmesh give its whole state.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct LongSearch {
-    start: Location,
-    goal: Vec3,
-    /// The goal or threat position when the search began.
-    planned_for: Vec3,
-    work: u64,
-    /// What the crowd has yet to count.
-    detours: Detours,
-    #[serde(skip)]
-    cache: SearchCache,
-}
 
 impl NavAgent {
     /// Whether the agent has begun a search that is too long for one frame's share of the
@@ -33,7 +19,7 @@ impl NavAgent {
 
     /// The work that the search has had.
     pub(crate) fn search_work(&self) -> u64 {
-        self.search.as_ref().map_or(0, |search| search.work)
+        self.search.as_ref().map_or(0, |search| search.work())
     }
 
     pub(crate) fn take_detours(&mut self) -> Detours {
@@ -81,30 +67,58 @@ impl NavAgent {
 
     fn search_slice(&mut self, query: &Query, footing: Footing, feet: Location, work: u64, uses_landmarks: bool) {
         let mesh = query.mesh;
-        let mut search = self.search.take().map(|search| *search).unwrap_or_else(|| LongSearch {
-            start: feet,
-            goal: self.goal,
-            planned_for: self.tracked_point(),
-            work: 0,
-            detours: Detours::default(),
-            cache: SearchCache::default(),
-        });
-        if !mesh.is_valid(&search.start) {
-            search.start = feet;
+        if let Some(search) = &mut self.search {
+            let planned_for = search.planned_for;
+            match search.advance(work, query, &self.settings.filter, feet, uses_landmarks) {
+                Some(found) => self.take_late_route(query, footing, found, planned_for),
+                None => self.crowd_slot.waited = Some(0),
+            }
+            return;
         }
-        let slice = Slice { work_before: search.work, work_after: search.work.saturating_add(work), uses_landmarks };
-        let result = search.cache.advance(query, search.start, search.goal, slice, &mut self.route.path);
-        let Some(trip) = result.trip else {
-            search.work = slice.work_after;
-            search.detours = Detours { revision: mesh.revision, work: result.detour_work };
-            self.search = Some(Box::new(search));
+        let trip = query.trip(feet, self.goal);
+        if let Err(detour_work) = query.try_trip(&trip, uses_landmarks, work, &mut self.route.path) {
+            let detours = Detours { revision: mesh.revision, work: detour_work };
+            self.search = Some(Box::new(LongSearch::after_first_slice(self.goal, self.tracked_point(), detours)));
             self.crowd_slot.waited = Some(0);
             return;
-        };
-        self.route.begin(query, &self.settings.filter, &trip, search.goal);
+        }
+        self.route.begin(query, &self.settings.filter, &trip, self.goal);
         self.consider_way_outside(mesh, query);
-        self.route.join_from(feet.position);
-        self.set_out(footing, search.planned_for);
+        self.set_out(footing, self.tracked_point());
+    }
+
+    /// Begins to follow the route of a long search. The agent and the navmesh may both have changed since it began.
+    fn take_late_route(&mut self, query: &Query, footing: Footing, found: Found, planned_for: Vec3) {
+        let mesh = query.mesh;
+        self.search = None;
+        self.route = found.route;
+        self.route.forbidden = query.forbidden;
+        let mut condition = PathCondition::Good;
+        if found.revision != mesh.revision {
+            condition = self.route.watch.check(mesh, found.revision, &self.settings.filter, &self.route.path);
+        }
+        let is_current =
+            condition == PathCondition::Good && self.route.path.points.iter().all(|point| mesh.is_valid(point));
+        if is_current {
+            self.consider_way_outside(mesh, query);
+        } else {
+            self.travel = None;
+            self.route.has_strayed = true;
+        }
+        self.route.join_from(footing.position());
+        self.set_out(footing, planned_for);
+        // Until the next search ends, this path is better than none. So an agent moves even if doors switch all the time.
+        if !is_current {
+            self.ask_to_replace_path(mesh);
+        }
+    }
+
+    /// Asks for a new path because the navmesh has changed. The agent follows the old one meanwhile, if that is safe.
+    pub(super) fn ask_to_replace_path(&mut self, mesh: &NavMesh) {
+        self.crowd_slot.request_path();
+        if self.route.has_closed_link_ahead(mesh) {
+            self.route.clear();
+        }
     }
 
     fn set_out(&mut self, footing: Footing, planned_for: Vec3) {

@@ -105,8 +105,9 @@ impl Route {
         self.head_for(next);
     }
 
-    pub fn has_exact_link_ahead(&self) -> bool {
-        self.path.exact_crossings().any(|&(corner, _)| corner >= self.next)
+    /// Whether the rest of the exact path uses a link that has been disabled, moved or removed.
+    pub fn has_closed_link_ahead(&self, mesh: &NavMesh) -> bool {
+        self.path.exact_crossings().any(|(corner, crossing)| *corner >= self.next && !crossing.is_open_on(mesh))
     }
 
     fn head_for(&mut self, corner: usize) {

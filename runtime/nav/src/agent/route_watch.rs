@@ -69,13 +69,7 @@ impl RouteWatch {
     /// `revision` is that of the last check, or of the navmesh that the path was planned on.
     pub fn check(&mut self, mesh: &NavMesh, revision: u64, filter: &Filter, path: &Path) -> PathCondition {
         let Some(start) = path.points.first() else { return PathCondition::Good };
-        let is_open = |(_, crossing): &(usize, Crossing)| {
-            let mut edges = mesh.edges_of_link(crossing.link);
-            edges.any(|it| {
-                it.kind == crossing.kind && [it.from.position, it.to.position] == [crossing.from, crossing.to]
-            })
-        };
-        let mut is_outdated = !path.exact_crossings().all(is_open)
+        let mut is_outdated = !path.exact_crossings().all(|(_, crossing)| crossing.is_open_on(mesh))
             || self.shortfall.as_ref().is_some_and(|it| it.filter_hash != prowl_base::hash::of(filter));
         if self.may_be_affected(mesh, revision) {
             let corners = path.exact_corners().take(path.exact_corners().count().saturating_sub(1)).chain([self.end]);
@@ -101,6 +95,13 @@ impl RouteWatch {
             (change.has_changed_region_graph && self.shortfall.is_some())
                 || change.tiles.iter().any(|&position| range.contains(TileRange::of(position)))
         })
+    }
+}
+
+impl Crossing {
+    pub(super) fn is_open_on(&self, mesh: &NavMesh) -> bool {
+        let mut edges = mesh.edges_of_link(self.link);
+        edges.any(|it| it.kind == self.kind && [it.from.position, it.to.position] == [self.from, self.to])
     }
 }
 

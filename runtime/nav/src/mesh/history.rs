@@ -1,4 +1,4 @@
-//! Where a navmesh has changed lately. With it, an agent or a search that is far from a change skips its own checks.
+//! Where a navmesh has changed lately. With it, an agent that is far from a change skips its own checks.
 //!
 //! The history is not part of the navmesh's value. It may only save work, and never change a result.
 

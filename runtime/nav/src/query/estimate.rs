@@ -54,7 +54,7 @@ pub(super) enum Direction {
 }
 
 /// A bound that ignores walls: the straight line to an end, or to a teleport that leads nearer to one.
-#[derive(Default, PartialEq)]
+#[derive(Default)]
 pub(super) struct StraightBound {
     /// Empty if there is no bound.
     sources: Vec<Source>,
@@ -65,7 +65,6 @@ pub(super) struct StraightBound {
     clearance: f64,
 }
 
-#[derive(PartialEq)]
 struct Teleport {
     entry: DVec2,
     exit: DVec2,

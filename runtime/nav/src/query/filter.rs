@@ -63,7 +63,7 @@ pub struct Query<'a> {
 }
 
 /// A query without its navmesh.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct Rules {
     range: f32,
     costs: [f32; MAX_AREAS],

@@ -91,15 +91,10 @@ impl NavMesh {
         Some(lister.found.into())
     }
 
-    /// Whether the straight line between two points, each strictly inside its polygon, is on the navmesh. `enter` gets
-    /// the tile of each polygon on the way.
+    /// Whether the straight line between two points, each strictly inside its polygon, is on the navmesh. `enter` is
+    /// called for each polygon on the way.
     #[inline]
-    pub(super) fn is_in_line(
-        &self,
-        polygons: [PolygonId; 2],
-        [from, to]: [DVec2; 2],
-        mut enter: impl FnMut(&MeshTile),
-    ) -> bool {
+    pub(super) fn is_in_line(&self, polygons: [PolygonId; 2], [from, to]: [DVec2; 2], mut enter: impl FnMut()) -> bool {
         let ray = to - from;
         let mut polygon = polygons[0];
         let mut tile = self.tile(polygon.tile);
@@ -125,7 +120,7 @@ impl NavMesh {
             if polygon.tile != tile.id {
                 tile = self.tile(polygon.tile);
             }
-            enter(tile);
+            enter();
             if polygon == polygons[1] {
                 return true;
             }

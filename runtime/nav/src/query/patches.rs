@@ -137,7 +137,7 @@ impl Cells for Patches<'_> {
 #[derive(Default)]
 pub(super) struct PatchSearch {
     pub waves: Wavefront<PatchId>,
-    pub to_start: StraightBound,
+    to_start: StraightBound,
     /// When the search has ended: a linked list of the closed nodes of each patch. An entry is one more than the index
     /// of a node, and 0 ends a list.
     firsts: IdMap<PatchId, u32>,

@@ -248,9 +248,7 @@ impl Query<'_> {
             planner.begin(self, trip.start, trip.end);
             planner.advance(self, self.mesh.landmarks_if_found(), u64::MAX);
             trip.write(self, planner, path);
-            if planner.detour_work() > 0 {
-                self.mesh.note_detour(planner.detour_work());
-            }
+            planner.note_detour_since(self.mesh, 0);
         });
     }
 }

@@ -13,7 +13,8 @@ use super::shortcuts::{CheapFloor, WORTH_A_SEARCH, Walk};
 use super::straighten::Straightener;
 use super::wavefront::Wavefront;
 use super::{Location, Path, Query, flat};
-use crate::mesh::{PolygonId, TileId};
+use crate::NavMesh;
+use crate::mesh::PolygonId;
 
 /// For a way of fewer tiles than this, the patch search would cost more than it saves.
 const PATCH_TILES: f64 = 2.5;
@@ -26,8 +27,6 @@ const SHORTEST_SCALE: f64 = 3.0;
 /// A search counts as a detour if the path is this many times the straight line, and has taken this much work.
 const DETOUR_LENGTH: f64 = 1.1;
 const DETOUR_WORK: u64 = 100;
-/// A change can renumber edges, or empty caches, this many tiles away from a tile that a search has been in.
-const REACH_OF_CHANGE: u16 = 3;
 
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Stage {
@@ -43,11 +42,8 @@ pub(super) struct Planner {
     stage: Stage,
     /// The start, and then the goals.
     ends: Vec<Location>,
-    is_connected: bool,
     shortest: ShortestSearch,
     walk: Walk,
-    /// `None` if there can be no cheaper way than the walk.
-    cheap: Option<CheapFloor>,
     to_goal: StraightBound,
     patches: PatchSearch,
     has_patches: bool,
@@ -68,7 +64,6 @@ impl Planner {
         self.fine.clear();
         self.best.clear();
         self.walk = Walk { length: f64::INFINITY, cost: f64::INFINITY };
-        self.cheap = None;
         self.goal = 0;
     }
 
@@ -76,10 +71,9 @@ impl Planner {
     pub fn begin(&mut self, query: &Query, start: Location, end: Location) {
         self.clear(start);
         self.ends.push(end);
-        self.is_connected = start.polygon == end.polygon || query.mesh.are_connected(&start, &end);
         if start.polygon == end.polygon {
             self.best.points.extend([start, end]);
-        } else if self.is_connected {
+        } else if query.mesh.are_connected(&start, &end) {
             self.shortest.begin(query.mesh, &start, &end);
             self.stage = Stage::Shortest;
             return;
@@ -98,11 +92,15 @@ impl Planner {
         self.shortest.work + self.patches.waves.work + self.fine.work
     }
 
-    /// The part of the work so far that landmarks would have cut down.
-    pub fn detour_work(&self) -> u64 {
+    /// Returns the part of the work after the first `work` that landmarks would have cut down, and tells the navmesh.
+    pub fn note_detour_since(&self, mesh: &NavMesh, work: u64) -> u64 {
         let is_detour = self.shortest.work > DETOUR_WORK
             && self.shortest.least_length() > DETOUR_LENGTH * self.shortest.straight_length();
-        if is_detour { self.shortest.work } else { 0 }
+        if !is_detour || self.shortest.work <= work {
+            return 0;
+        }
+        mesh.note_detour(self.shortest.work - work);
+        self.shortest.work - work
     }
 
     /// Goes on until the search has ended, or has done `work` in all. Returns whether it has ended. The query and the
@@ -192,8 +190,7 @@ impl Planner {
         if !self.walk.cost.is_finite() {
             self.best.clear();
         }
-        self.cheap = query.cheaper_way([&self.ends[0], &self.ends[1]], self.walk, &mut self.to_goal);
-        if let Some(cheap) = self.cheap {
+        if let Some(cheap) = query.cheaper_way([&self.ends[0], &self.ends[1]], self.walk, &mut self.to_goal) {
             self.begin_weighted(query, cheap);
         }
     }
@@ -213,33 +210,6 @@ impl Planner {
             self.patches.begin(query, start, goals, cheap, distance, limit);
             self.stage = Stage::Patches;
         }
-    }
-
-    /// Whether a search with one goal would have come to the same state on a navmesh that differs in these tiles.
-    pub fn is_unaffected_by(&self, query: &Query, changed: impl Iterator<Item = TileId>) -> bool {
-        let [start, end] = self.ends[..] else { return false };
-        let mut visited = Vec::from_iter(self.shortest.tiles());
-        visited.extend(self.ends.iter().map(|end| end.polygon.tile));
-        visited.extend(self.patches.waves.nodes.iter().map(|node| node.cell.tile));
-        visited.extend(self.fine.nodes.iter().map(|node| node.cell.tile));
-        visited.dedup();
-        visited.sort_unstable();
-        visited.dedup();
-        let mut changed = changed;
-        if changed.any(|changed| visited.iter().any(|tile| tile.is_within(REACH_OF_CHANGE, changed)))
-            || query.mesh.are_connected(&start, &end) != self.is_connected
-        {
-            return false;
-        }
-        let Some(cheap) = self.cheap else { return true };
-        let mut bound = StraightBound::default();
-        let is_judged_alike = query.cheaper_way([&start, &end], self.walk, &mut bound) == Some(cheap)
-            && (self.best.points.is_empty() || query.measure_walk(&self.best.points).cost == self.walk.cost);
-        // The bounds list every teleport that the search knows of.
-        bound.aim(query, &[end], cheap, Direction::Forward);
-        let has_same_bound = bound == self.to_goal;
-        bound.aim(query, &[start], cheap, Direction::Backward);
-        is_judged_alike && has_same_bound && (!self.has_patches || bound == self.patches.to_start)
     }
 }
 

@@ -12,12 +12,11 @@ use glam::DVec2;
 
 use super::Location;
 use super::cones::{Cone, Turn, Visible};
-use super::footprint::Footprint;
 use super::landmarks::{GoalBounds, Landmarks};
 use super::open_list::{ENTRY_BITS, OpenList};
 use super::sightlines::Horizon;
 use crate::NavMesh;
-use crate::mesh::{CornerId, IdMap, MeshTile, PolygonId, Slot, TileId};
+use crate::mesh::{CornerId, IdMap, MeshTile, PolygonId, Slot};
 
 /// Meters that are added to each leg. It is more than the rounding of a sightline.
 const LEG_COST: f64 = 2e-5;
@@ -91,8 +90,6 @@ pub(super) struct ShortestSearch {
     /// Set when the search begins to use landmarks.
     goal_bounds: Option<GoalBounds>,
     best: BestPath,
-    /// The tiles that cones have entered.
-    footprint: Footprint,
     /// It counts a cached list as the same work, whether or not the list had to be made.
     pub work: u64,
 }
@@ -100,7 +97,6 @@ pub(super) struct ShortestSearch {
 impl ShortestSearch {
     pub fn clear(&mut self) {
         self.eyes.clear();
-        self.footprint.clear();
         self.work = 0;
     }
 
@@ -119,11 +115,7 @@ impl ShortestSearch {
         }
         self.open.restart((self.straight_length() / 4000.0).max(1.0));
         let line = [self.eyes[START as usize].at, self.eyes[GOAL as usize].at];
-        let enter = |tile: &MeshTile| {
-            self.work += 1;
-            self.footprint.add(tile.id);
-        };
-        if mesh.is_in_line([start.polygon, goal.polygon], line, enter) {
+        if mesh.is_in_line([start.polygon, goal.polygon], line, || self.work += 1) {
             self.best.length = self.straight_length();
             return;
         }
@@ -180,11 +172,6 @@ impl ShortestSearch {
     fn corners_up_to(&self, last: u32) -> impl Iterator<Item = CornerId> {
         let eyes = std::iter::successors(Some(last), |&eye| Some(self.eyes[eye as usize].parent));
         eyes.take_while(|&eye| eye != START).map(|eye| self.eyes[eye as usize].corner)
-    }
-
-    /// The tiles that the search has looked into or from.
-    pub fn tiles(&self) -> impl Iterator<Item = TileId> {
-        self.eyes.iter().skip(2).map(|eye| eye.corner.tile).chain(self.footprint.tiles())
     }
 }
 
@@ -310,7 +297,6 @@ impl Run<'_> {
         self.search.free_views.push(index);
         let from = self.search.eyes[eye as usize];
         let mut tile = self.mesh.tile(cone.edge.tile);
-        self.search.footprint.add(tile.id);
         self.search.work += 2;
         if eye > GOAL && self.is_outrun(tile, &from, &cone) {
             return;
@@ -320,7 +306,6 @@ impl Run<'_> {
             self.search.work += 1;
             if cone.edge.tile != tile.id {
                 tile = self.mesh.tile(cone.edge.tile);
-                self.search.footprint.add(tile.id);
             }
             let mut latest = None;
             let mut has_forked = false;

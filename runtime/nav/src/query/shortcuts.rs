@@ -26,7 +26,7 @@ pub(super) struct Walk {
 }
 
 /// What is known of floor that is cheaper than plain floor.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) struct CheapFloor {
     /// The lowest cost per meter that a way can meet.
     pub rate: f64,

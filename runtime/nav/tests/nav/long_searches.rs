@@ -198,26 +198,91 @@ impl Walker {
     }
 }
 
+/// The most work that one search gets in a frame.
+const WORK_PER_FRAME: u64 = 10_000;
+
 #[test]
-fn a_long_search_ends_while_the_navmesh_changes_and_a_restored_one_goes_on_alike() {
+fn a_long_search_does_its_work_once_and_within_the_budget_while_the_navmesh_changes() {
     let far_door = block(0.0, 200.0, 3.0, 0.4);
     let near_door = block(WEST.x + 4.0, 2.0, 0.4, 3.0);
     for door in [far_door, near_door] {
         let mut mesh = maze();
         let mut walker = Walker::new(WEST, EAST);
-        let mut ticks = 0;
-        while !walker.agent.has_path() {
-            let mut restored = Walker { agent: serde_json::from_str(&walker.state()).unwrap(), ..walker.clone() };
-            switch_door(&mut mesh, door, ticks % 2 == 0);
+        // The first slice only shows that the search is long.
+        walker.step(&mesh);
+        let frames = work_of(&mesh, WEST, EAST).div_ceil(WORK_PER_FRAME);
+        let expected = path(&mesh, WEST, EAST);
+        assert!(frames > 3, "the search must be a long one");
+        for frame in 0..frames {
+            assert!(walker.agent.is_searching() && !walker.agent.has_path());
             walker.step(&mesh);
-            restored.step(&mesh);
-            assert_eq!(walker.state(), restored.state());
-            ticks += 1;
-            assert!(ticks < 100);
+            // The door is never twice in one place, so work that was done again would give another path.
+            switch_door(&mut mesh, Volume { position: door.position + Vec3::X * 0.1 * frame as f32, ..door }, true);
         }
-        assert!(ticks > 3, "the search must be a long one");
-        assert!(walker.agent.remaining_corners().eq(path(&mesh, WEST, EAST).corners().skip(1)));
+        assert!(walker.agent.remaining_corners().eq(expected.corners().skip(1)));
     }
+}
+
+#[test]
+fn an_agent_that_is_saved_or_copied_during_a_long_search_goes_on_alike() {
+    let door = block(WEST.x + 4.0, 2.0, 0.4, 3.0);
+    let mut mesh = maze();
+    let mut never_saved = Walker::new(WEST, EAST);
+    let mut copies = vec![Walker::new(WEST, EAST)];
+    for frame in 0..20 {
+        let original = copies[0].clone();
+        copies.push(Walker { agent: serde_json::from_str(&original.state()).unwrap(), ..original.clone() });
+        copies.push(original);
+        switch_door(&mut mesh, door, frame % 3 != 0);
+        never_saved.step(&mesh);
+        for copy in &mut copies {
+            copy.step(&mesh);
+            assert_eq!(copy.pose, never_saved.pose);
+            assert_eq!(copy.agent.is_searching(), never_saved.agent.is_searching());
+        }
+        assert!(copies.iter().all(|copy| copy.state() == copies[0].state()));
+    }
+    assert!(never_saved.pose.position != WEST);
+    assert_eq!(never_saved.state(), copies[0].state());
+    let detours = |walker: &Walker| serde_json::to_string(walker.crowd.detours()).unwrap();
+    assert!(copies.iter().all(|copy| detours(copy) == detours(&never_saved)));
+}
+
+/// The maze with a jump over its last wall.
+fn maze_with_a_jump() -> NavMesh {
+    let mut mesh = maze();
+    let [start, end] = [29.0, 31.0].map(|x| at(x, 0.0, 2.0));
+    let jump = Link { name: "jump".into(), kind: LinkKind::Jump, start, end, ..Link::default() };
+    mesh.change(|changes| changes.set_link(jump)).unwrap();
+    mesh
+}
+
+#[test]
+fn an_agent_makes_its_way_while_a_door_on_its_long_path_switches_in_every_frame() {
+    let mut mesh = maze_with_a_jump();
+    let mut walker = Walker::new(WEST, EAST);
+    for frame in 0..150 {
+        switch_door(&mut mesh, block(EAST.x - 4.0, 2.0, 0.4, 3.0), frame % 2 == 0);
+        walker.step(&mesh);
+    }
+    assert!(walker.pose.position.distance(WEST) > 4.0, "{}", walker.pose.position);
+}
+
+#[test]
+fn an_agent_does_not_take_a_path_whose_link_was_disabled_during_the_search() {
+    let mut mesh = maze_with_a_jump();
+    assert_eq!(path(&mesh, WEST, EAST).crossings().len(), 1);
+    let mut walker = Walker::new(WEST, EAST);
+    walker.step(&mesh);
+    walker.step(&mesh);
+    assert!(walker.agent.is_searching());
+    mesh.set_link_enabled("jump", false);
+    for _ in 0..100 {
+        if !walker.agent.has_path() {
+            walker.step(&mesh);
+        }
+    }
+    assert!(walker.agent.remaining_corners().eq(path(&mesh, WEST, EAST).corners().skip(1)));
 }
 
 #[test]

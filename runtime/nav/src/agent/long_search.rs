@@ -1,0 +1,154 @@
+//! An agent's search that takes several frames.
+//!
+//! It keeps the version of the navmesh that it began on, so no change makes it repeat work or keeps it from ending. A
+//! saved game does not have that version. So saving runs the search to its end, and stores the result and the number of
+//! slices that it took. The agent still waits for that many slices, and gets its path in the same frame.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use glam::Vec3;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::route::Route;
+use crate::path_queue::{Detours, SLICE};
+use crate::query::Trip;
+use crate::{Filter, Location, PathSearch, Query};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct LongSearch {
+    pub goal: Vec3,
+    /// The goal or threat position when the search began.
+    pub planned_for: Vec3,
+    /// What the crowd has yet to count.
+    pub detours: Detours,
+    /// `None` after the first slice, which only shows that the search is long. Many searches may wait for their second
+    /// slice, so they hold no memory, and begin again with it.
+    run: Option<SharedRun>,
+    /// The slices of the run that the budget has paid for.
+    paid_slices: usize,
+}
+
+/// Copies of an agent share one run, because its outcome does not depend on which of them does the work.
+#[derive(Clone)]
+struct SharedRun(Arc<Mutex<Run>>);
+
+struct Run {
+    /// `None` when the outcome is complete.
+    unfinished: Option<Unfinished>,
+    outcome: Outcome,
+}
+
+struct Unfinished {
+    search: PathSearch,
+    trip: Trip,
+    goal: Vec3,
+    filter: Filter,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename = "SearchOutcome")]
+struct Outcome {
+    /// Of the navmesh that the search runs on.
+    revision: u64,
+    /// For each slice, the part of its work that landmarks would have cut down.
+    detour_work: Vec<u64>,
+    route: Route,
+}
+
+/// The result of a search, and the revision of the navmesh that it is right for.
+pub(super) struct Found {
+    pub route: Route,
+    pub revision: u64,
+}
+
+impl LongSearch {
+    pub fn after_first_slice(goal: Vec3, planned_for: Vec3, detours: Detours) -> Self {
+        Self { goal, planned_for, detours, run: None, paid_slices: 0 }
+    }
+
+    /// The work that the budget has paid for.
+    pub fn work(&self) -> u64 {
+        SLICE.saturating_mul((self.paid_slices as u64).saturating_add(1))
+    }
+
+    /// Does the work of one frame. The other arguments matter only on the first call.
+    pub fn advance(
+        &mut self,
+        work: u64,
+        query: &Query,
+        filter: &Filter,
+        start: Location,
+        uses_landmarks: bool,
+    ) -> Option<Found> {
+        let goal = self.goal;
+        let run = self.run.get_or_insert_with(|| {
+            let trip = query.trip(start, goal);
+            let search = query.begin_trip(Some(trip), uses_landmarks);
+            SharedRun::new(Run {
+                unfinished: Some(Unfinished { search, trip, goal, filter: filter.clone() }),
+                outcome: Outcome { revision: query.mesh.revision, ..Outcome::default() },
+            })
+        });
+        let mut run = run.lock();
+        let paid_before = self.paid_slices;
+        self.paid_slices = paid_before.saturating_add((work / SLICE) as usize);
+        run.work_up_to(self.paid_slices);
+        let Outcome { revision, ref detour_work, ref route } = run.outcome;
+        if run.unfinished.is_none() && detour_work.len() <= self.paid_slices {
+            return Some(Found { route: route.clone(), revision });
+        }
+        let work = detour_work[paid_before..self.paid_slices].iter().copied().fold(0, u64::saturating_add);
+        self.detours = Detours { revision, work };
+        None
+    }
+}
+
+impl Run {
+    fn work_up_to(&mut self, slices: usize) {
+        let Outcome { detour_work, route, .. } = &mut self.outcome;
+        while detour_work.len() < slices
+            && let Some(Unfinished { search, trip, goal, filter }) = &mut self.unfinished
+        {
+            let work_before = SLICE * detour_work.len() as u64;
+            let has_ended = search.advance_to(work_before + SLICE);
+            detour_work.push(search.note_detour_since(work_before));
+            if has_ended {
+                search.write_corners(&mut route.path);
+                route.begin(&search.query(), filter, trip, *goal);
+                self.unfinished = None;
+            }
+        }
+    }
+}
+
+impl SharedRun {
+    fn new(run: Run) -> Self {
+        Self(Arc::new(Mutex::new(run)))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Run> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Serialize for SharedRun {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut run = self.lock();
+        run.work_up_to(usize::MAX);
+        run.outcome.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for SharedRun {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self::new(Run { unfinished: None, outcome: Outcome::deserialize(deserializer)? }))
+    }
+}
+
+/// How far the run is ahead of the agent is not part of the agent's state.
+impl fmt::Debug for SharedRun {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("SharedRun")
+    }
+}
