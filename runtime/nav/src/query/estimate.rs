@@ -3,8 +3,8 @@
 use glam::DVec2;
 
 use super::shortcuts::CheapFloor;
-use super::wave::Source;
-use super::{Location, Query, flat};
+use super::wave::{Source, critical_slope};
+use super::{Location, Query, flat, nearest_on_segment};
 
 /// With more ends and teleports than this, a search does without a bound. One of them is then usually near.
 const MAX_SOURCES: usize = 64;
@@ -26,14 +26,13 @@ impl Estimate {
         self.source.to(point, self.rate).cost
     }
 
-    /// About the least cost of a whole way that comes from `turn` at `rate`, and crosses a segment.
+    /// The same estimate, `factor` times as high.
     #[inline(always)]
-    pub fn through(&self, turn: Source, rate: f64, segment: [DVec2; 2]) -> f64 {
-        let crossing = self.crossing(turn, rate, segment);
-        turn.to(crossing, rate).cost + self.from(crossing)
+    pub fn times(self, factor: f64) -> Self {
+        Self { source: Source { cost: factor * self.source.cost, ..self.source }, rate: factor * self.rate }
     }
 
-    /// About where that way crosses the segment.
+    /// About where the cheapest way that comes from `turn` at `rate` crosses a segment.
     #[inline(always)]
     pub fn crossing(&self, turn: Source, rate: f64, [from, to]: [DVec2; 2]) -> DVec2 {
         let side = to - from;
@@ -41,8 +40,56 @@ impl Estimate {
         // With equal rates, this is where the straight or the reflected line crosses. A lower rate weighs less.
         let pull = side.perp_dot(before).abs() * self.rate;
         let hold = side.perp_dot(after).abs() * rate + 1e-12;
-        let share = (side.dot(before) * hold + side.dot(after) * pull) / ((hold + pull) * side.length_squared());
-        from + side * share.clamp(0.0, 1.0)
+        let mut along = (side.dot(before) * hold + side.dot(after) * pull) / (hold + pull);
+        if rate != self.rate {
+            // That holds for steep angles only. On the dearer side, no way is flatter than the critical angle.
+            let dearer = if rate > self.rate { before } else { after };
+            let reach = side.perp_dot(dearer).abs() * critical_slope(rate, self.rate);
+            along = along.max(side.dot(dearer) - reach).min(side.dot(dearer) + reach);
+        }
+        from + side * (along / side.length_squared()).clamp(0.0, 1.0)
+    }
+}
+
+/// The ways that come straight from one turn, and cross a segment.
+pub(super) struct Approach {
+    turn: Source,
+    rate: f64,
+    segment: [DVec2; 2],
+    pub middle: DVec2,
+}
+
+impl Approach {
+    #[inline(always)]
+    pub fn new(turn: Source, rate: f64, segment: [DVec2; 2]) -> Self {
+        Self { turn, rate, segment, middle: segment[0].midpoint(segment[1]) }
+    }
+
+    /// The point of the segment that is cheapest to reach.
+    #[inline(always)]
+    pub fn nearest(&self) -> Source {
+        self.turn.to(nearest_on_segment(self.segment[0], self.segment[1], self.turn.at), self.rate)
+    }
+
+    /// About the least cost of a whole way that goes on by `rest`.
+    #[inline(always)]
+    pub fn cost_with(&self, rest: Estimate) -> f64 {
+        let crossing = rest.crossing(self.turn, self.rate, self.segment);
+        self.turn.to(crossing, self.rate).cost + rest.from(crossing)
+    }
+
+    /// The least of `least` and the costs with each of `rests`. The one that is best at the middle of the segment is not
+    /// enough: near an end, another goal or teleport can be much better.
+    #[inline(always)]
+    pub fn least_cost(&self, mut least: f64, rests: impl Iterator<Item = Estimate>) -> f64 {
+        let to_segment = self.nearest().cost;
+        let radius = self.middle.distance(self.segment[0]);
+        for rest in rests {
+            if to_segment + rest.from(self.middle) - rest.rate * radius < least {
+                least = least.min(self.cost_with(rest));
+            }
+        }
+        least
     }
 }
 
@@ -112,24 +159,34 @@ impl StraightBound {
         Source { at: teleport.entry, cost: teleport.cost + self.from(teleport.exit) }
     }
 
+    /// The bound beyond the clearance. It is the least of these.
     #[inline(always)]
-    pub fn near(&self, point: DVec2) -> Estimate {
-        let estimate = |&source: &Source| Estimate { source, rate: self.rate };
-        match &self.sources[..] {
-            &[source] if source.at.distance_squared(point) < self.clearance * self.clearance => {
-                Estimate { source, rate: 1.0 }
-            }
-            [only] => estimate(&Source { cost: (1.0 - self.rate) * self.clearance, ..*only }),
-            sources => {
-                let costs = sources.iter().map(estimate).map(|estimate| (estimate.from(point), estimate));
-                costs.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(Estimate::constant(0.0), |(_, estimate)| estimate)
-            }
-        }
+    fn estimates(&self) -> impl Iterator<Item = Estimate> {
+        let surcharge = (1.0 - self.rate) * self.clearance;
+        let estimate = move |source: &Source| Source { cost: source.cost + surcharge, ..*source };
+        self.sources.iter().map(estimate).map(|source| Estimate { source, rate: self.rate })
     }
 
     #[inline(always)]
     pub fn from(&self, point: DVec2) -> f64 {
-        self.near(point).from(point)
+        match self.sources[..] {
+            [] => 0.0,
+            [end] if end.at.distance_squared(point) < self.clearance * self.clearance => end.to(point, 1.0).cost,
+            _ => self.estimates().map(|estimate| estimate.from(point)).fold(f64::INFINITY, f64::min),
+        }
+    }
+
+    /// The bound on the whole of the ways of an approach.
+    #[inline(always)]
+    pub fn along(&self, approach: &Approach) -> f64 {
+        let mut estimates = self.estimates();
+        let Some(first) = estimates.next() else { return approach.nearest().cost };
+        let least = approach.cost_with(first);
+        match self.sources[..] {
+            [source] if self.clearance > 0.0 => least.min(approach.cost_with(Estimate { source, rate: 1.0 })),
+            [_] => least,
+            _ => approach.least_cost(least, estimates),
+        }
     }
 }
 

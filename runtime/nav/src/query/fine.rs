@@ -2,15 +2,11 @@
 
 use glam::DVec2;
 
-use super::estimate::{Estimate, StraightBound};
+use super::estimate::{Approach, StraightBound};
 use super::patches::PatchSearch;
 use super::wavefront::{Cells, Hop, Portal, Precision, Sampling, Target, Wavefront};
 use super::{Location, Query, flat};
 use crate::mesh::PolygonId;
-
-/// The costs of the patch search count for a little more than they are, so that the search does not try every way that is as good as
-/// the best. The path can cost this many times the cheapest for it.
-const PATCH_WEIGHT: f64 = 1.004;
 
 pub(super) struct Polygons<'a> {
     pub query: &'a Query<'a>,
@@ -50,13 +46,17 @@ impl Cells for Polygons<'_> {
     }
 
     #[inline(always)]
-    fn estimate(&self, polygon: PolygonId, at: DVec2) -> Estimate {
-        let straight = self.to_goal.near(at);
+    fn estimate(&self, polygon: PolygonId, at: DVec2) -> f64 {
+        let straight = self.to_goal.from(at);
         let Some(patches) = self.patches else { return straight };
-        let mut estimate = patches.estimate(self.query.mesh.patch_of(polygon), at);
-        estimate.source.cost *= PATCH_WEIGHT;
-        estimate.rate *= PATCH_WEIGHT;
-        if estimate.from(at) > straight.from(at) { estimate } else { straight }
+        straight.max(patches.estimate(self.query.mesh.patch_of(polygon), at))
+    }
+
+    #[inline(always)]
+    fn estimate_along(&self, polygon: PolygonId, approach: &Approach) -> f64 {
+        let straight = self.to_goal.along(approach);
+        let Some(patches) = self.patches else { return straight };
+        straight.max(patches.estimate_along(self.query.mesh.patch_of(polygon), approach))
     }
 }
 
@@ -72,7 +72,7 @@ impl Wavefront<PolygonId> {
         limit: f64,
     ) {
         let precision = Precision {
-            portals: Sampling { spacing: distance / 8.0, max_parts: 4 },
+            portals: Sampling { spacing: distance / 16.0, max_parts: 15 },
             borders: Sampling { spacing: distance / 40.0, max_parts: 24 },
             gain: distance * rate * 5e-5,
             overrun: 1.0,

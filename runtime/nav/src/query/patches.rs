@@ -5,7 +5,7 @@
 
 use glam::DVec2;
 
-use super::estimate::{Direction, Estimate, StraightBound};
+use super::estimate::{Approach, Direction, Estimate, StraightBound};
 use super::shortcuts::CheapFloor;
 use super::wavefront::{Cells, Hop, Portal, Precision, Sampling, Target, Wavefront};
 use super::{Location, Query, flat};
@@ -16,6 +16,10 @@ use crate::mesh::{Area, EdgeId, IdMap, LinkEdgeId, MeshTile, PatchId, PolygonId}
 const MAX_LINES: usize = 16;
 /// In meters.
 const OFF_LINE: f64 = 1e-4;
+
+/// The costs of this search count for a little more than they are, so that the fine search does not try every way that
+/// is as good as the best. The path can cost this many times the cheapest for it.
+const WEIGHT: f64 = 1.004;
 
 /// A way from one patch into another. All portals between two patches that lie on one line are one gate.
 #[derive(Clone, Copy, Debug)]
@@ -129,8 +133,13 @@ impl Cells for Patches<'_> {
     }
 
     #[inline(always)]
-    fn estimate(&self, _: PatchId, at: DVec2) -> Estimate {
-        self.to_start.near(at)
+    fn estimate(&self, _: PatchId, at: DVec2) -> f64 {
+        self.to_start.from(at)
+    }
+
+    #[inline(always)]
+    fn estimate_along(&self, _: PatchId, approach: &Approach) -> f64 {
+        self.to_start.along(approach)
     }
 }
 
@@ -184,22 +193,32 @@ impl PatchSearch {
         true
     }
 
-    /// The cost from around a point of a patch to the goal. The search must have ended.
+    /// The cost from a point of a patch to the goal. The search must have ended.
     #[inline]
-    pub fn estimate(&self, patch: PatchId, at: DVec2) -> Estimate {
-        // A way that the search has not followed this far costs at least this.
-        let mut cost = self.waves.horizon() - self.to_start.from(at);
-        let mut best = Estimate::constant(cost);
-        let mut next = self.firsts.get(patch).copied().unwrap_or(0);
-        while let Some(index) = next.checked_sub(1) {
-            let node = &self.waves.nodes[index as usize];
-            next = self.nexts[index as usize];
-            let estimate = Estimate { source: node.wave.last_turn(at), rate: node.wave.rate };
-            if estimate.from(at) < cost {
-                cost = estimate.from(at);
-                best = estimate;
-            }
-        }
-        best
+    pub fn estimate(&self, patch: PatchId, at: DVec2) -> f64 {
+        self.ways_on(patch, at).map(|way| way.from(at)).fold(self.unexplored_cost(at), f64::min)
+    }
+
+    /// The same for the whole of the ways of an approach.
+    #[inline]
+    pub fn estimate_along(&self, patch: PatchId, approach: &Approach) -> f64 {
+        let unexplored = approach.cost_with(Estimate::constant(self.unexplored_cost(approach.middle)));
+        approach.least_cost(unexplored, self.ways_on(patch, approach.middle))
+    }
+
+    /// A way that the search has not followed as far as this point costs at least this.
+    #[inline(always)]
+    fn unexplored_cost(&self, at: DVec2) -> f64 {
+        WEIGHT * (self.waves.horizon() - self.to_start.from(at))
+    }
+
+    /// The ways to the goal that the search has found from around a point of a patch.
+    #[inline(always)]
+    fn ways_on(&self, patch: PatchId, at: DVec2) -> impl Iterator<Item = Estimate> {
+        let first = self.firsts.get(patch).and_then(|first| first.checked_sub(1));
+        std::iter::successors(first, |&index| self.nexts[index as usize].checked_sub(1)).map(move |index| {
+            let wave = &self.waves.nodes[index as usize].wave;
+            Estimate { source: wave.last_turn(at), rate: wave.rate }.times(WEIGHT)
+        })
     }
 }

@@ -20,7 +20,7 @@ use crate::mesh::PolygonId;
 const PATCH_TILES: f64 = 2.5;
 /// At a single point, the patch search can overestimate by about this factor. That does not matter to a path that costs
 /// at most `GOOD_ENOUGH` times the patch search's own.
-const PATCH_ERROR: f64 = 1.025;
+const PATCH_ERROR: f64 = 1.04;
 const GOOD_ENOUGH: f64 = 1.012;
 /// Sample points are spaced for a way of at least this many meters.
 const SHORTEST_SCALE: f64 = 3.0;

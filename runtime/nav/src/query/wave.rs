@@ -135,6 +135,23 @@ impl Wave {
         }
     }
 
+    /// The last turn that the ways to all points of a segment share. `None` if they may each leave a border elsewhere.
+    #[inline(always)]
+    pub fn last_shared_turn(&self, segment: [DVec2; 2]) -> Option<Source> {
+        let Spread::Funnel(chains) = &self.spread else { return None };
+        let mut turn = self.source;
+        let is_on_right =
+            chains[0].len > 0 && segment.iter().any(|&end| is_hidden(0, turn.at, chains[0].points[0], end));
+        let side = usize::from(!is_on_right);
+        for &bound in chains[side].points() {
+            if !segment.iter().all(|&end| is_hidden(side, turn.at, bound, end)) {
+                break;
+            }
+            turn = turn.to(bound, self.rate);
+        }
+        Some(turn)
+    }
+
     #[inline(always)]
     pub fn cost_to(&self, point: DVec2) -> f64 {
         self.last_turn(point).to(point, self.rate).cost

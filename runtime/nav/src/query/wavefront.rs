@@ -7,8 +7,7 @@ use std::ops::Range;
 
 use glam::DVec2;
 
-use super::estimate::Estimate;
-use super::nearest_on_segment;
+use super::estimate::{Approach, Estimate};
 use super::open_list::OpenList;
 use super::wave::{Source, Wave, critical_point, critical_slope};
 use crate::mesh::{EdgeId, IdMap, LinkEdgeId, NONE};
@@ -18,8 +17,8 @@ const WAVE_WORK: u64 = 6;
 const SAMPLE_WORK: u64 = 1;
 /// This bit tells a link's key from a portal's.
 const LINK: u64 = 1 << 31;
-/// A portal's key has its number of parts, which is below 8, in the three bits before that.
-const PARTS_SHIFT: u32 = 28;
+/// A portal's key has its number of parts, which is below 16, in the four bits before that.
+const PARTS_SHIFT: u32 = 27;
 
 /// One move from a cell to another.
 #[derive(Clone, Copy)]
@@ -64,8 +63,10 @@ pub(super) trait Cells {
 
     fn portals(&self, cell: Self::Cell) -> impl Iterator<Item = Portal<Self::Cell>>;
     fn hops(&self, cell: Self::Cell) -> impl Iterator<Item = Hop<Self::Cell>>;
-    /// The cost of the rest of the way, around a point of a cell.
-    fn estimate(&self, cell: Self::Cell, at: DVec2) -> Estimate;
+    /// The cost of the rest of the way, from a point of a cell.
+    fn estimate(&self, cell: Self::Cell, at: DVec2) -> f64;
+    /// The least cost of a whole way that enters a cell by an approach.
+    fn estimate_along(&self, cell: Self::Cell, approach: &Approach) -> f64;
 }
 
 /// How far apart sample points are, in meters, and into how many parts they divide a portal at most.
@@ -252,9 +253,7 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
         for portal in cells.portals(cell).filter(|portal| Some(portal.edge) != way_back) {
             if portal.rate == wave.rate {
                 self.pass(cells, &wave, index, &portal);
-                if wave.rate > 1.0 {
-                    self.pass_to_targets(&wave, index, &portal);
-                }
+                self.pass_to_targets(&wave, index, &portal);
             } else {
                 self.refract(cells, &wave, index, &portal);
             }
@@ -271,7 +270,7 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
                     parent: index,
                     samples: sample..sample + 1,
                 };
-                self.push(source.cost + cells.estimate(hop.beyond, hop.to).from(hop.to), node);
+                self.push(source.cost + cells.estimate(hop.beyond, hop.to), node);
             }
         }
     }
@@ -303,12 +302,17 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
             if turn.map(|turn| turn.at) == run.map(|(turn, _)| turn.at) {
                 continue;
             }
-            if let Some((turn, start)) = run {
+            if let Some((mut turn, start)) = run {
                 let shares = [(f64::from(start) - 0.5).max(0.0), (f64::from(sample) - 0.5).min(parts.into())];
                 let part = shares.map(|share| from + step * share);
-                let estimate = cells.estimate(portal.beyond, part[0].midpoint(part[1]));
                 let onward = match (portal.faces_away_from(turn.at), sample - start) {
-                    (false, _) => wave.through(turn, portal.ends),
+                    (false, _) => {
+                        // A narrow view can pass between two samples, so the wave covers the portal up to the next ones.
+                        let covered = [start.saturating_sub(1), sample.min(parts)].map(point);
+                        let shared = wave.last_shared_turn(covered);
+                        turn = shared.filter(|shared| !portal.faces_away_from(shared.at)).unwrap_or(turn);
+                        wave.through(turn, portal.ends)
+                    }
                     // The way touches an end of the portal, and turns around it.
                     (true, 1) => Wave::from_point(turn.to(point(start), wave.rate), wave.rate),
                     // A patch need not be convex, so a whole gate of one can be seen from behind.
@@ -321,12 +325,12 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
                     parent,
                     samples: first + start..first + sample,
                 };
-                let mut least = estimate.through(turn, wave.rate, part);
+                let approach = Approach::new(turn, wave.rate, part);
+                let mut least = cells.estimate_along(portal.beyond, &approach);
                 if wave.rate > 1.0 {
                     // On dear floor an estimate is right only close to its point, and the nearest point is often best.
-                    let nearest = nearest_on_segment(part[0], part[1], turn.at);
-                    least = least
-                        .min(turn.to(nearest, wave.rate).cost + cells.estimate(portal.beyond, nearest).from(nearest));
+                    let nearest = approach.nearest();
+                    least = least.min(nearest.cost + cells.estimate(portal.beyond, nearest.at));
                 }
                 self.push(least, node);
             }
@@ -334,7 +338,7 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
         }
     }
 
-    /// On dear floor, the best wave for a target is often the best at none of the samples around it.
+    /// On dear floor or near a cost border, the best wave for a target is often the best at none of the samples around it.
     fn pass_to_targets(&mut self, wave: &Wave, parent: u32, portal: &Portal<Cell>) {
         let mut index = self.targets.partition_point(|target| target.cell < portal.beyond);
         while let Some(&Target { at, .. }) = self.targets.get(index).filter(|target| target.cell == portal.beyond) {
@@ -380,7 +384,7 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
                     parent,
                     samples: first + sample..first + sample + 1,
                 };
-                self.push(source.cost + cells.estimate(portal.beyond, at).from(at), node);
+                self.push(source.cost + cells.estimate(portal.beyond, at), node);
             }
         }
     }

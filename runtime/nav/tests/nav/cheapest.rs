@@ -125,7 +125,26 @@ impl Reference {
         self.faces[face].points.push(self.points.len());
         self.faces_at.push(vec![face]);
         self.points.push(flat(point));
-        Some(self.points.len() - 1)
+        let number = self.points.len() - 1;
+        self.add_shortest_exits(face, flat(point));
+        Some(number)
+    }
+
+    /// On dear floor, even the few centimeters to the next point on an edge would cost too much.
+    fn add_shortest_exits(&mut self, face: usize, from: Vec2) {
+        let ring = self.faces[face].ring.clone();
+        for (&a, &b) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+            let share = (from - a).dot(b - a) / a.distance_squared(b);
+            if 0.0 < share && share < 1.0 {
+                let has_edge = |&face: &usize| [a, b].iter().all(|end| self.faces[face].ring.contains(end));
+                let faces = Vec::from_iter((0..self.faces.len()).filter(has_edge));
+                for &face in &faces {
+                    self.faces[face].points.push(self.points.len());
+                }
+                self.faces_at.push(faces);
+                self.points.push(a.lerp(b, share));
+            }
+        }
     }
 
     /// Dijkstra's search.
@@ -196,8 +215,21 @@ fn link_cost(link: &Link, [from, to]: [Vec3; 2]) -> f32 {
     link.cost + if link.kind == LinkKind::Teleport { 0.0 } else { from.distance(to) }
 }
 
-fn seeds() -> std::ops::Range<u64> {
-    0..std::env::var("PROWL_COST_SEEDS").map_or(18, |count| count.parse().unwrap())
+/// Levels with rare cases.
+const HARD_SEEDS: [&[u64]; 4] = [
+    // Another teleport, goal or way is the best at the end of a portal than at its middle.
+    &[31, 178, 196, 239, 455],
+    // The cheapest way passes between two sample points.
+    &[53, 226, 290, 461],
+    // It crosses a cost border close to the goal.
+    &[163, 311, 406, 578, 1911],
+    // It comes to a road at a flat angle.
+    &[544, 1168],
+];
+
+fn seeds() -> impl Iterator<Item = u64> {
+    let count = std::env::var("PROWL_COST_SEEDS").map_or(18, |count| count.parse().unwrap());
+    (0..count).chain(HARD_SEEDS.concat().into_iter().filter(move |&seed| seed >= count))
 }
 
 #[test]
