@@ -107,7 +107,7 @@ impl NavAgent {
         }
         self.route.join_from(footing.position());
         self.set_out(footing, planned_for);
-        // Until the next search ends, this path is better than none. So an agent moves even if doors switch all the time.
+        // Until the next search ends, this path is better than none. So doors that keep switching stop no agent.
         if !is_current {
             self.ask_to_replace_path(mesh);
         }

@@ -17,10 +17,6 @@ pub(super) struct Estimate {
 }
 
 impl Estimate {
-    pub fn constant(cost: f64) -> Self {
-        Self { source: Source { at: DVec2::ZERO, cost }, rate: 0.0 }
-    }
-
     #[inline(always)]
     pub fn from(&self, point: DVec2) -> f64 {
         self.source.to(point, self.rate).cost
@@ -71,18 +67,23 @@ impl Approach {
         self.turn.to(nearest_on_segment(self.segment[0], self.segment[1], self.turn.at), self.rate)
     }
 
+    #[inline(always)]
+    fn is_within(&self, distance: f64, point: DVec2) -> bool {
+        nearest_on_segment(self.segment[0], self.segment[1], point).distance_squared(point) < distance * distance
+    }
+
     /// About the least cost of a whole way that goes on by `rest`.
     #[inline(always)]
-    pub fn cost_with(&self, rest: Estimate) -> f64 {
+    fn cost_with(&self, rest: Estimate) -> f64 {
         let crossing = rest.crossing(self.turn, self.rate, self.segment);
         self.turn.to(crossing, self.rate).cost + rest.from(crossing)
     }
 
-    /// The least of `least` and the costs with each of `rests`. The one that is best at the middle of the segment is not
-    /// enough: near an end, another goal or teleport can be much better.
+    /// The least of `least` and the costs with each of `rests`. `to_segment` is the cost of [`Self::nearest`].
+    ///
+    /// The estimate that is best at the middle is not enough: near an end, another goal or teleport can be much better.
     #[inline(always)]
-    pub fn least_cost(&self, mut least: f64, rests: impl Iterator<Item = Estimate>) -> f64 {
-        let to_segment = self.nearest().cost;
+    pub fn least_cost(&self, to_segment: f64, mut least: f64, rests: impl Iterator<Item = Estimate>) -> f64 {
         let radius = self.middle.distance(self.segment[0]);
         for rest in rests {
             if to_segment + rest.from(self.middle) - rest.rate * radius < least {
@@ -183,9 +184,11 @@ impl StraightBound {
         let Some(first) = estimates.next() else { return approach.nearest().cost };
         let least = approach.cost_with(first);
         match self.sources[..] {
-            [source] if self.clearance > 0.0 => least.min(approach.cost_with(Estimate { source, rate: 1.0 })),
+            [source] if self.clearance > 0.0 && approach.is_within(self.clearance, source.at) => {
+                least.min(approach.cost_with(Estimate { source, rate: 1.0 }))
+            }
             [_] => least,
-            _ => approach.least_cost(least, estimates),
+            _ => approach.least_cost(approach.nearest().cost, least, estimates),
         }
     }
 }

@@ -54,9 +54,10 @@ impl Cells for Polygons<'_> {
 
     #[inline(always)]
     fn estimate_along(&self, polygon: PolygonId, approach: &Approach) -> f64 {
-        let straight = self.to_goal.along(approach);
-        let Some(patches) = self.patches else { return straight };
-        straight.max(patches.estimate_along(self.query.mesh.patch_of(polygon), approach))
+        match self.patches {
+            Some(patches) => patches.estimate_along(self.query.mesh.patch_of(polygon), approach, self.to_goal),
+            None => self.to_goal.along(approach),
+        }
     }
 }
 

@@ -199,11 +199,13 @@ impl PatchSearch {
         self.ways_on(patch, at).map(|way| way.from(at)).fold(self.unexplored_cost(at), f64::min)
     }
 
-    /// The same for the whole of the ways of an approach.
+    /// The same for the whole of the ways of an approach. `to_goal` bounds the ways that the search has not followed.
     #[inline]
-    pub fn estimate_along(&self, patch: PatchId, approach: &Approach) -> f64 {
-        let unexplored = approach.cost_with(Estimate::constant(self.unexplored_cost(approach.middle)));
-        approach.least_cost(unexplored, self.ways_on(patch, approach.middle))
+    pub fn estimate_along(&self, patch: PatchId, approach: &Approach, to_goal: &StraightBound) -> f64 {
+        let to_segment = approach.nearest().cost;
+        let unexplored = to_segment + self.unexplored_cost(approach.middle);
+        let least = approach.least_cost(to_segment, unexplored, self.ways_on(patch, approach.middle));
+        if least < unexplored { least } else { unexplored.max(to_goal.along(approach)) }
     }
 
     /// A way that the search has not followed as far as this point costs at least this.

@@ -306,8 +306,9 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
                 let shares = [(f64::from(start) - 0.5).max(0.0), (f64::from(sample) - 0.5).min(parts.into())];
                 let part = shares.map(|share| from + step * share);
                 let onward = match (portal.faces_away_from(turn.at), sample - start) {
+                    (false, _) if turn.at == wave.source.at => wave.through(turn, portal.ends),
                     (false, _) => {
-                        // A narrow view can pass between two samples, so the wave covers the portal up to the next ones.
+                        // A narrow view can pass between two samples, so the wave reaches to the next ones.
                         let covered = [start.saturating_sub(1), sample.min(parts)].map(point);
                         let shared = wave.last_shared_turn(covered);
                         turn = shared.filter(|shared| !portal.faces_away_from(shared.at)).unwrap_or(turn);
@@ -338,7 +339,7 @@ impl<Cell: Copy + Ord> Wavefront<Cell> {
         }
     }
 
-    /// On dear floor or near a cost border, the best wave for a target is often the best at none of the samples around it.
+    /// On dear floor or near a cost border, the best wave for a target is often the best at no sample.
     fn pass_to_targets(&mut self, wave: &Wave, parent: u32, portal: &Portal<Cell>) {
         let mut index = self.targets.partition_point(|target| target.cell < portal.beyond);
         while let Some(&Target { at, .. }) = self.targets.get(index).filter(|target| target.cell == portal.beyond) {
