@@ -17,21 +17,15 @@ pub(super) struct LinkStep {
     pub is_attached: bool,
 }
 
-/// Both ends of each enabled teleport. Only a teleport can cost less than the distance that it covers.
-#[derive(Debug)]
-pub(crate) struct Teleports(Vec<DVec2>);
-
 impl Query<'_> {
-    /// A lower bound on the meters from a point to any end of a teleport.
+    /// A lower bound on the meters from a point to any end of a teleport. Only a teleport can cost less than
+    /// the distance that it covers.
     pub(super) fn distance_to_teleports(&self, point: DVec2) -> f64 {
         if !self.allows_kind(LinkKind::Teleport) {
             return f64::INFINITY;
         }
-        let Teleports(ends) = self.mesh.derived.teleports.get_or_init(|| {
-            let links = self.mesh.links().filter(|(link, _)| link.enabled && link.kind == LinkKind::Teleport);
-            Teleports(links.flat_map(|(link, _)| [link.start, link.end].map(flat)).collect())
-        });
-        let nearest = ends.iter().map(|end| end.distance(point)).fold(f64::INFINITY, f64::min);
+        let ends = self.mesh.links.teleports().flat_map(|link| [link.start, link.end]);
+        let nearest = ends.map(|end| flat(end).distance(point)).fold(f64::INFINITY, f64::min);
         (nearest - f64::from(DEFAULT_SNAP_RANGE)).max(0.0)
     }
 }

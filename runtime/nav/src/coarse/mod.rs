@@ -29,7 +29,6 @@ use glam::{IVec2, Vec3};
 
 use crate::mesh::{NONE, Placed, TileRange};
 use crate::{Link, LinkId, NavMesh, TilePosition};
-pub(crate) use links::Teleports;
 pub(crate) use paths::Refine;
 use shape::{Beyond, Shape};
 pub(crate) use simplify::simplify;

@@ -119,14 +119,12 @@ pub(super) fn read(bytes: Vec<u8>, mesh: &NavMesh) -> Option<CoarseGraph> {
     let grid = mesh.info.grid;
     let mut graph =
         CoarseGraph { shapes: Vec::new(), blocks: BTreeMap::new(), range: None, links: Placed::default(), bytes };
-    let reach = (1 << 24) / grid.tile_size;
     let mut height = 0;
     for row in stored.rows {
         for (tile, column) in row.tiles.into_iter().zip(0..) {
             let position = row.first.offset(IVec2::X * column);
             let outline = unpack(tile, grid, &mut height);
-            let is_in_reach = [position.x, position.z].iter().all(|at| (-reach..=reach).contains(at));
-            if !(is_in_reach && is_valid(&outline, grid, mesh.area_types.declared().len())) {
+            if !(grid.reaches(position) && is_valid(&outline, grid, mesh.area_types.declared().len())) {
                 return None;
             }
             graph.insert(position, outline.to_shape(position, grid));

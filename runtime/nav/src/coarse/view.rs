@@ -10,7 +10,7 @@ use glam::{DVec2, IVec2, Vec3};
 use super::links::LinkStep;
 use super::shape::Shape;
 use super::{BLOCK_SIDE, BLOCK_TILES, CoarseGraph, block_of};
-use crate::mesh::{Area, Carver, Faces, MeshTile, NONE, Rectangle, TileSide, flat};
+use crate::mesh::{Area, Carver, MeshTile, NONE, Rectangle, TileSide, flat};
 use crate::{DEFAULT_SNAP_RANGE, Location, NavMesh, Query, TilePosition};
 
 /// A point may be this many meters outside its cell, because it is only `f32`.
@@ -221,15 +221,11 @@ impl<'a> View<'a> {
         tile
     }
 
-    fn number_of(&self, faces: &Faces, area: Area) -> Area {
-        let name = area.name_index().map(|index| &faces.area_names[index]);
-        name.and_then(|name| self.mesh.area_types.number(name)).unwrap_or(Area::PLAIN)
-    }
-
     fn shape_of_loaded(&self, tile: &MeshTile) -> Shape {
         let faces = &*tile.source.carved;
         let height_of = |polygon, corner: usize| tile.height_at(polygon, faces.corners[corner].at, self.mesh.info.grid);
-        Shape::new(faces, self.mesh.tile_rectangle(tile.position), true, |area| self.number_of(faces, area), height_of)
+        let areas = self.mesh.area_types.numbers_for(&faces.area_names);
+        Shape::new(faces, self.mesh.tile_rectangle(tile.position), true, |area| areas[usize::from(area.0)], height_of)
     }
 
     fn with_volumes(&self, shape: &Shape, position: TilePosition) -> Shape {
@@ -261,7 +257,8 @@ impl<'a> View<'a> {
         }
         let Some(faces) = carver.finish() else { return shape.clone() };
         let height_of = |_, corner: usize| faces.corners[corner].height;
-        let mut cut = Shape::new(&faces, tile, shape.has_stories, |area| self.number_of(&faces, area), height_of);
+        let areas = self.mesh.area_types.numbers_for(&faces.area_names);
+        let mut cut = Shape::new(&faces, tile, shape.has_stories, |area| areas[usize::from(area.0)], height_of);
         for (cell, polygon) in cut.cells.iter_mut().zip(&faces.polygons) {
             cell.relief = shape.cells[polygon.floor as usize].relief.clone();
         }

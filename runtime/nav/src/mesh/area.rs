@@ -59,6 +59,12 @@ impl AreaTypes {
         Some(self.numbers[self.names.binary_search_by(|known| known.as_str().cmp(name)).ok()?])
     }
 
+    /// The numbers of a tile's own area types, indexed by the tile's numbers.
+    pub fn numbers_for(&self, names: &[String]) -> Vec<Area> {
+        let named = names.iter().map(|name| self.number(name).unwrap_or(Area::PLAIN));
+        [Area::PLAIN].into_iter().chain(named).collect()
+    }
+
     /// An index into [`names`](Self::names). `None` for plain floor.
     pub fn name_index(&self, area: Area) -> Option<usize> {
         self.numbers.iter().position(|&number| number == area)

@@ -46,7 +46,7 @@ pub(super) fn lay_out(
         is_exit[edge as usize] = true;
     }
 
-    let areas: Vec<Area> = faces.area_names.iter().map(|name| area_types.number(name).unwrap_or(Area::PLAIN)).collect();
+    let areas = area_types.numbers_for(&faces.area_names);
     let owners = faces.owners();
     let polygons = polygons_of(&faces, &owners, &is_exit, &areas, source);
     let mut patches = SmallVec::new();
@@ -98,7 +98,7 @@ fn polygons_of(faces: &Faces, owners: &[u32], is_exit: &[bool], areas: &[Area], 
         Polygon {
             edges: face.corners.clone(),
             patch: patches[index],
-            area: face.area.name_index().map_or(Area::PLAIN, |name| areas[name]),
+            area: areas[usize::from(face.area.0)],
             is_dead_end: portals <= 1,
             floor: face.floor,
             bounds,

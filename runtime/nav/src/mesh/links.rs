@@ -144,6 +144,11 @@ impl Links {
         self.teleports.size()
     }
 
+    /// The enabled teleports, whether or not their ends are attached.
+    pub fn teleports(&self) -> impl Iterator<Item = &Link> {
+        self.teleports.iter().filter_map(|id| Some(&self.attached.get(id)?.link))
+    }
+
     /// The links that belong to no tile.
     pub(super) fn placed(&self) -> impl Iterator<Item = &Link> {
         let is_placed = |id: &LinkId, link: &Link| id.0 < LinkId::FIRST_HASH || !link.name.is_empty();

@@ -114,7 +114,6 @@ pub(crate) struct Derived {
     island_count: OnceLock<usize>,
     link_edges: OnceLock<Vec<LinkEdge>>,
     uncarved: uncarved::UncarvedCache,
-    pub teleports: OnceLock<crate::coarse::Teleports>,
     pub landmarks: crate::query::LandmarkCache,
 }
 

@@ -130,6 +130,12 @@ impl Grid {
         units.as_dvec2() * (f64::from(self.cell_size) / f64::from(UNITS_PER_CELL))
     }
 
+    /// Whether a tile is near enough to the origin for an `f32` to tell its cells apart.
+    pub fn reaches(self, position: TilePosition) -> bool {
+        let reach = (1 << 24) / self.tile_size;
+        [position.x, position.z].iter().all(|at| (-reach..=reach).contains(at))
+    }
+
     pub fn is_valid(self) -> bool {
         [self.cell_size, self.cell_height].iter().all(|size| (0.001..=1000.0).contains(size))
             && (8..=1024).contains(&self.tile_size)
@@ -184,15 +190,13 @@ impl Tile {
 
     /// Checks every invariant that queries rely on.
     pub fn is_valid(&self, grid: Grid) -> bool {
-        let reach = (1 << 24) / grid.tile_size;
         let is_in_tile = |at: IVec2| at.min_element() >= 0 && at.max_element() <= grid.tile_size * UNITS_PER_CELL;
         let is_in_range = |polygon: &TilePolygon| {
             polygon.corners >= 3
                 && (polygon.floor as usize) < self.floors.len()
                 && usize::from(polygon.area.0) <= self.area_names.len()
         };
-        let has_valid_numbers = self.at.cmpge(IVec2::splat(-reach)).all()
-            && self.at.cmple(IVec2::splat(reach)).all()
+        let has_valid_numbers = grid.reaches(self.at.into())
             && self.area_names.len() < MAX_AREAS
             && self.area_names.is_sorted_by(|a, b| a < b)
             && self.floors.iter().all(Floor::is_valid)
