@@ -52,7 +52,7 @@ impl Route {
     /// Begins to follow the path that a search for `goal` has written.
     pub fn begin(&mut self, query: &Query, filter: &Filter, trip: &Trip, goal: Vec3) {
         self.set_goal(goal, trip.place);
-        self.start_following(query.mesh, query);
+        self.start_following(query);
         if !trip.reaches_goal {
             self.watch.expect_shortfall(goal, trip.end.position, filter);
         }
@@ -72,12 +72,12 @@ impl Route {
     }
 
     /// Starts at the beginning of a new path.
-    pub fn start_following(&mut self, mesh: &NavMesh, query: &Query) {
+    pub fn start_following(&mut self, query: &Query) {
         self.age = 0.0;
         self.forbidden = query.forbidden;
         self.has_uniform_cost = query.has_uniform_cost();
         self.has_strayed = false;
-        self.watch = RouteWatch::new(mesh, &self.path);
+        self.watch = RouteWatch::new(query.mesh, &self.path);
         self.head_for(1.min(self.path.points.len() - 1));
     }
 

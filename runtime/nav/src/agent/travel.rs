@@ -170,7 +170,7 @@ impl NavAgent {
             && !self.needs_search(mesh, query, feet.position)
             && query.renew_start(feet, self.route.next, &mut self.route.path);
         if is_renewed {
-            self.route.start_following(mesh, query);
+            self.route.start_following(query);
             self.note_volumes(mesh);
         } else if self.is_off_tiles() || query.has_unloaded_end(&feet, self.goal) {
             self.route.clear();
@@ -203,7 +203,7 @@ impl NavAgent {
 
     fn start_travel(&mut self, mesh: &NavMesh, query: &Query, place: GoalPlace) {
         self.route.set_goal(self.goal, place);
-        self.route.start_following(mesh, query);
+        self.route.start_following(query);
         let travel = self.travel.get_or_insert_default();
         travel.searched_for = self.goal;
         travel.since_search = 0.0;
