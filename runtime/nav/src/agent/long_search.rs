@@ -11,9 +11,10 @@ use glam::Vec3;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::route::Route;
+use super::travel::CoarsePlan;
 use crate::path_queue::{Detours, SLICE};
-use crate::query::Trip;
-use crate::{Filter, Location, PathSearch, Query};
+use crate::query::LevelSearch;
+use crate::{Filter, PathSearch, Query};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct LongSearch {
@@ -41,7 +42,6 @@ struct Run {
 
 struct Unfinished {
     search: PathSearch,
-    trip: Trip,
     goal: Vec3,
     filter: Filter,
 }
@@ -54,11 +54,13 @@ struct Outcome {
     /// For each slice, the part of its work that landmarks would have cut down.
     detour_work: Vec<u64>,
     route: Route,
+    coarse: Option<CoarsePlan>,
 }
 
 /// The result of a search, and the revision of the navmesh that it is right for.
 pub(super) struct Found {
     pub route: Route,
+    pub coarse: Option<CoarsePlan>,
     pub revision: u64,
 }
 
@@ -72,31 +74,28 @@ impl LongSearch {
         SLICE.saturating_mul((self.paid_slices as u64).saturating_add(1))
     }
 
-    /// Does the work of one frame. The other arguments matter only on the first call.
-    pub fn advance(
-        &mut self,
-        work: u64,
-        query: &Query,
-        filter: &Filter,
-        start: Location,
-        uses_landmarks: bool,
-    ) -> Option<Found> {
-        let goal = self.goal;
-        let run = self.run.get_or_insert_with(|| {
-            let trip = query.trip(start, goal);
-            let search = query.begin_trip(Some(trip), uses_landmarks);
-            SharedRun::new(Run {
-                unfinished: Some(Unfinished { search, trip, goal, filter: filter.clone() }),
-                outcome: Outcome { revision: query.mesh.revision, ..Outcome::default() },
-            })
-        });
-        let mut run = run.lock();
+    pub fn has_begun(&self) -> bool {
+        self.run.is_some()
+    }
+
+    /// `route` is the agent's present one, of which a search may keep the end.
+    pub fn begin(&mut self, query: &Query, filter: &Filter, search: LevelSearch, route: Route, uses_landmarks: bool) {
+        let search = query.slice_search(Some(search), uses_landmarks);
+        self.run = Some(SharedRun::new(Run {
+            unfinished: Some(Unfinished { search, goal: self.goal, filter: filter.clone() }),
+            outcome: Outcome { revision: query.mesh.revision, route, ..Outcome::default() },
+        }));
+    }
+
+    /// Does the work of one frame.
+    pub fn advance(&mut self, work: u64) -> Option<Found> {
+        let mut run = self.run.as_ref()?.lock();
         let paid_before = self.paid_slices;
         self.paid_slices = paid_before.saturating_add((work / SLICE) as usize);
         run.work_up_to(self.paid_slices);
-        let Outcome { revision, ref detour_work, ref route } = run.outcome;
+        let Outcome { revision, ref detour_work, ref route, ref coarse } = run.outcome;
         if run.unfinished.is_none() && detour_work.len() <= self.paid_slices {
-            return Some(Found { route: route.clone(), revision });
+            return Some(Found { route: route.clone(), coarse: coarse.clone(), revision });
         }
         let work = detour_work[paid_before..self.paid_slices].iter().copied().fold(0, u64::saturating_add);
         self.detours = Detours { revision, work };
@@ -106,16 +105,16 @@ impl LongSearch {
 
 impl Run {
     fn work_up_to(&mut self, slices: usize) {
-        let Outcome { detour_work, route, .. } = &mut self.outcome;
+        let Outcome { detour_work, route, coarse, .. } = &mut self.outcome;
         while detour_work.len() < slices
-            && let Some(Unfinished { search, trip, goal, filter }) = &mut self.unfinished
+            && let Some(Unfinished { search, goal, filter }) = &mut self.unfinished
         {
             let work_before = SLICE * detour_work.len() as u64;
-            let has_ended = search.advance_to(work_before + SLICE);
+            let ending = search.advance_to(work_before + SLICE);
             detour_work.push(search.note_detour_since(work_before));
-            if has_ended {
+            if let Some(ending) = ending {
                 search.write_corners(&mut route.path);
-                route.begin(&search.query(), filter, trip, *goal);
+                *coarse = route.begin_after(ending, &search.query(), filter, *goal);
                 self.unfinished = None;
             }
         }

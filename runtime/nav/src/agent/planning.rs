@@ -8,6 +8,7 @@ use super::long_search::{Found, LongSearch};
 use super::route_watch::PathCondition;
 use super::{NavAgent, NavStatus};
 use crate::path_queue::Detours;
+use crate::query::Ending;
 use crate::{Crowd, Location, NavMesh, Query};
 
 impl NavAgent {
@@ -46,8 +47,8 @@ impl NavAgent {
         if self.search.is_none() && !self.choose_goal(feet.position, Some((&query, &feet))) {
             return false;
         }
-        if (self.search.is_none() || feet.is_coarse()) && self.plan_coarse_path(mesh, &query, feet) {
-            self.search = None;
+        if self.search.is_none() && self.is_pausing_at_dead_end(&query, &feet) {
+            self.route.clear();
             self.set_out(footing, self.tracked_point());
             return true;
         }
@@ -55,60 +56,65 @@ impl NavAgent {
             Some(queue) => self.search_slice(&query, footing, feet, work, queue.uses_landmarks(mesh)),
             None => {
                 self.search = None;
-                let trip = query.trip(feet, self.goal);
-                query.find_path_for(&trip, &mut self.route.path);
-                self.route.begin(&query, &self.settings.filter, &trip, self.goal);
-                self.consider_way_outside(mesh, &query);
-                self.set_out(footing, self.tracked_point());
+                let search = self.search_from(&query, feet, self.goal);
+                if let Some(ending) = query.finish_search(search, &mut self.route.path) {
+                    self.take_route(&query, footing, ending);
+                }
             }
         }
         true
     }
 
     fn search_slice(&mut self, query: &Query, footing: Footing, feet: Location, work: u64, uses_landmarks: bool) {
-        let mesh = query.mesh;
-        if let Some(search) = &mut self.search {
-            let planned_for = search.planned_for;
-            match search.advance(work, query, &self.settings.filter, feet, uses_landmarks) {
-                Some(found) => self.take_late_route(query, footing, found, planned_for),
-                None => self.crowd_slot.waited = Some(0),
+        if let Some(mut long) = self.search.take() {
+            if !long.has_begun() {
+                let search = self.search_from(query, feet, long.goal);
+                long.begin(query, &self.settings.filter, search, self.route.clone(), uses_landmarks);
+            }
+            match long.advance(work) {
+                Some(found) => self.take_late_route(query, footing, found, &long),
+                None => {
+                    self.search = Some(long);
+                    self.crowd_slot.waited = Some(0);
+                }
             }
             return;
         }
-        let trip = query.trip(feet, self.goal);
-        if let Err(detour_work) = query.try_trip(&trip, uses_landmarks, work, &mut self.route.path) {
-            let detours = Detours { revision: mesh.revision, work: detour_work };
-            self.search = Some(Box::new(LongSearch::after_first_slice(self.goal, self.tracked_point(), detours)));
-            self.crowd_slot.waited = Some(0);
-            return;
+        let search = self.search_from(query, feet, self.goal);
+        match query.try_search(search, uses_landmarks, work, &mut self.route.path) {
+            Ok(ending) => self.take_route(query, footing, ending),
+            Err(detour_work) => {
+                let detours = Detours { revision: query.mesh.revision, work: detour_work };
+                self.search = Some(Box::new(LongSearch::after_first_slice(self.goal, self.tracked_point(), detours)));
+                self.crowd_slot.waited = Some(0);
+            }
         }
-        self.route.begin(query, &self.settings.filter, &trip, self.goal);
-        self.consider_way_outside(mesh, query);
+    }
+
+    /// Begins to follow the path that a search has just written.
+    fn take_route(&mut self, query: &Query, footing: Footing, ending: Ending) {
+        let coarse = self.route.begin_after(ending, query, &self.settings.filter, self.goal);
+        self.note_plan(coarse, self.goal);
         self.set_out(footing, self.tracked_point());
     }
 
     /// Begins to follow the route of a long search. The agent and the navmesh may both have changed since it began.
-    fn take_late_route(&mut self, query: &Query, footing: Footing, found: Found, planned_for: Vec3) {
+    fn take_late_route(&mut self, query: &Query, footing: Footing, found: Found, search: &LongSearch) {
         let mesh = query.mesh;
-        self.search = None;
         self.route = found.route;
         self.route.forbidden = query.forbidden;
+        self.note_plan(found.coarse, search.goal);
         let mut condition = PathCondition::Good;
         if found.revision != mesh.revision {
             condition = self.route.watch.check(mesh, found.revision, &self.settings.filter, &self.route.path);
         }
-        let is_current =
-            condition == PathCondition::Good && self.route.path.points.iter().all(|point| mesh.is_valid(point));
-        if is_current {
-            self.consider_way_outside(mesh, query);
-        } else {
-            self.travel = None;
-            self.route.has_strayed = true;
-        }
+        let is_current = condition == PathCondition::Good
+            && self.route.path.points.iter().all(|point| point.is_coarse() || mesh.is_valid(point));
+        self.route.has_strayed |= !is_current;
         self.route.join_from(footing.position());
-        self.set_out(footing, planned_for);
+        self.set_out(footing, search.planned_for);
         // Until the next search ends, this path is better than none. So doors that keep switching stop no agent.
-        if !is_current {
+        if !is_current || self.is_off_coarse_route(footing.position()) {
             self.ask_to_replace_path(mesh);
         }
     }

@@ -10,12 +10,14 @@ use serde::{Deserialize, Serialize};
 use super::arrival::GAME_TOLERANCE;
 use super::footing::{Footing, Trap};
 use super::idle::Place;
+use super::route::Route;
 use super::step::ROUNDING;
 use super::stuck_detector::StuckDetector;
 use super::{Mover, NavAgent, NavEvent};
 use crate::coarse::Refine;
-use crate::query::GoalPlace;
-use crate::{Location, NavMesh, PathStatus, Query};
+use crate::mesh::flat;
+use crate::query::{Ending, LevelSearch, nearest_on_segment};
+use crate::{Filter, Location, NavMesh, PathStatus, Query};
 
 /// An agent leaves the loaded tiles this many meters before their border, which is a wall to it.
 const LEAVING_DISTANCE: f32 = 1.0;
@@ -30,6 +32,8 @@ const DEAD_END_PAUSE: f32 = 2.0;
 const REFINING_DISTANCE: f32 = 1.5;
 /// A route is kept until its goal has moved by this share of the distance that is left.
 const GOAL_DRIFT: f32 = 0.1;
+/// While it waits for a new route, an agent stops if its old one is blocked within this many tile widths.
+const STOPPING_DISTANCE: f32 = 2.0;
 
 /// An agent has this only while its path has a coarse part, or while its ground is not loaded.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -44,6 +48,38 @@ pub(super) struct Travel {
     dead_end: Option<Vec3>,
     /// The obstacles and areas that the path crossed when it was planned.
     known_volumes: Vec<u64>,
+}
+
+impl Travel {
+    fn has_new_volume_along(&self, mesh: &NavMesh, points: &[Location]) -> bool {
+        mesh.volumes_along(points).iter().any(|volume| self.known_volumes.binary_search(volume).is_err())
+    }
+}
+
+/// What an agent must know of a route that comes from the coarse graph.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(super) struct CoarsePlan {
+    /// Whether only its start is new.
+    is_renewal: bool,
+    /// The obstacles and areas that it crosses, on the navmesh that it was planned on.
+    known_volumes: Vec<u64>,
+}
+
+impl Route {
+    /// Begins to follow the path that a search for `goal` has written. Returns `None` if it is within the loaded tiles.
+    pub fn begin_after(&mut self, ending: Ending, query: &Query, filter: &Filter, goal: Vec3) -> Option<CoarsePlan> {
+        match ending {
+            Ending::Exact(trip) => {
+                self.begin(query, filter, &trip, goal);
+                return None;
+            }
+            Ending::Coarse(place) => self.set_goal(goal, place),
+            Ending::Renewed => {}
+        }
+        self.start_following(query);
+        let known_volumes = query.mesh.volumes_along(&self.path.points);
+        Some(CoarsePlan { is_renewal: matches!(ending, Ending::Renewed), known_volumes })
+    }
 }
 
 impl NavAgent {
@@ -75,6 +111,7 @@ impl NavAgent {
         let is_off = (!has_floor && mesh.is_unloaded(here)) || (self.travel.is_some() && self.is_leaving(mesh, here));
         if is_off && was_moved && self.mover == Mover::Itself {
             self.route.clear();
+            self.search = None;
         }
         if is_off == self.is_off_tiles() {
             return is_off;
@@ -131,10 +168,15 @@ impl NavAgent {
         let is_due = travel.since_check >= CHECK_INTERVAL;
         if is_due {
             travel.since_check = 0.0;
+            // Nothing else stops an agent on the coarse graph, and a search can take seconds.
+            if travel.is_off_tiles && self.is_blocked_just_ahead(mesh) {
+                self.route.clear();
+            }
         }
         let needs_path = !self.has_path()
             || (is_due
-                && (self.can_refine(mesh, here) || self.needs_search(mesh, &mesh.query(&self.settings.filter), here)));
+                && (self.can_refine(mesh, here)
+                    || self.needs_search(&mesh.query(&self.settings.filter), here, self.goal)));
         if needs_path {
             self.crowd_slot.request_path();
         }
@@ -149,72 +191,76 @@ impl NavAgent {
     }
 
     /// Whether the whole route must be searched for again.
-    fn needs_search(&self, mesh: &NavMesh, query: &Query, here: Vec3) -> bool {
+    fn needs_search(&self, query: &Query, here: Vec3, goal: Vec3) -> bool {
+        let mesh = query.mesh;
         let Some(travel) = &self.travel else { return true };
         let path = &self.route.path;
         let next = self.route.next;
         let Some(ahead) = path.points.get(next.saturating_sub(1)..) else { return true };
         let mut links = path.crossings().iter().filter(|&&(corner, _)| corner >= next);
         let drift = (GOAL_DRIFT * (self.route.remaining(here) - 2.0 * mesh.tile_width())).max(0.0);
-        self.goal.distance(travel.searched_for) > drift.max(self.settings.radius)
+        goal.distance(travel.searched_for) > drift.max(self.settings.radius)
             || (path.status() != PathStatus::Complete && travel.since_search > RETRY_INTERVAL)
             || links.any(|(_, crossing)| !mesh.has_coarse_link(crossing))
-            || mesh.volumes_along(ahead).iter().any(|volume| travel.known_volumes.binary_search(volume).is_err())
+            || travel.has_new_volume_along(mesh, ahead)
             || !query.agrees_with_tiles(path, next)
     }
 
-    /// Plans a path that has a coarse part. Returns false if both ends are on loaded tiles, and no such path is kept.
-    pub(super) fn plan_coarse_path(&mut self, mesh: &NavMesh, query: &Query, feet: Location) -> bool {
-        let is_renewed = self.travel.is_some()
-            && self.route.path.has_coarse_part()
-            && !self.needs_search(mesh, query, feet.position)
-            && query.renew_start(feet, self.route.next, &mut self.route.path);
-        if is_renewed {
-            self.route.start_following(query);
-            self.note_volumes(mesh);
-        } else if self.is_off_tiles() || query.has_unloaded_end(&feet, self.goal) {
-            self.route.clear();
-            if self.is_pausing_at_dead_end(feet.position) {
-                return true;
-            }
-            let place = query.coarse_path(feet, self.goal, Refine::Start, &mut self.route.path);
-            self.start_travel(mesh, query, place);
-        } else {
+    fn is_blocked_just_ahead(&self, mesh: &NavMesh) -> bool {
+        let Some(travel) = &self.travel else { return false };
+        let Some(ahead @ [_, next, ..]) = self.route.path.points.get(self.route.next.saturating_sub(1)..) else {
             return false;
-        }
-        true
+        };
+        let is_near =
+            |point: &&Location| point.position.distance(next.position) < STOPPING_DISTANCE * mesh.tile_width();
+        let legs = ahead[1..ahead.len() - 1].iter().take_while(is_near).count() + 1;
+        travel.has_new_volume_along(mesh, &ahead[..=legs])
     }
 
-    fn is_pausing_at_dead_end(&self, here: Vec3) -> bool {
+    /// Whether the agent has no floor to slide on, and is so far from its path that a wall may be between them.
+    pub(super) fn is_off_coarse_route(&self, here: Vec3) -> bool {
+        let Some([from, to, ..]) = self.route.path.points.get(self.route.next.saturating_sub(1)..) else {
+            return false;
+        };
+        let [from, to, here] = [from.position, to.position, here].map(flat);
+        self.is_off_tiles() && nearest_on_segment(from, to, here).distance(here) > f64::from(self.settings.radius)
+    }
+
+    /// The search for the agent's next path. It keeps the end of a coarse route that is still good.
+    pub(super) fn search_from(&self, query: &Query, feet: Location, goal: Vec3) -> LevelSearch {
+        let mut search = LevelSearch::new(feet, goal, Refine::Start);
+        if self.travel.is_some() && self.route.path.has_coarse_part() && !self.needs_search(query, feet.position, goal)
+        {
+            search.keep(query, &self.route.path, self.route.next);
+        }
+        search
+    }
+
+    pub(super) fn is_pausing_at_dead_end(&self, query: &Query, feet: &Location) -> bool {
         self.travel.as_ref().is_some_and(|travel| {
             travel.since_search < DEAD_END_PAUSE
                 && travel.searched_for.distance(self.goal) < 1.0
-                && travel.dead_end.is_some_and(|end| end.distance(here) < 2.0)
+                && travel.dead_end.is_some_and(|end| end.distance(feet.position) < 2.0)
+                && query.has_unloaded_end(feet, self.goal)
         })
     }
 
-    /// Checks a new path within the loaded tiles against the ways that leave them.
-    pub(super) fn consider_way_outside(&mut self, mesh: &NavMesh, query: &Query) {
-        match query.take_way_outside(self.goal, Refine::Start, &mut self.route.path) {
-            Some(place) => self.start_travel(mesh, query, place),
-            None => self.travel = None,
-        }
-    }
-
-    fn start_travel(&mut self, mesh: &NavMesh, query: &Query, place: GoalPlace) {
-        self.route.set_goal(self.goal, place);
-        self.route.start_following(query);
+    /// Notes how the agent's new route to `goal` was planned.
+    pub(super) fn note_plan(&mut self, plan: Option<CoarsePlan>, goal: Vec3) {
+        let Some(CoarsePlan { is_renewal, known_volumes }) = plan else {
+            // The agent's ground may have gone during a long search.
+            self.travel.take_if(|travel| !travel.is_off_tiles);
+            return;
+        };
         let travel = self.travel.get_or_insert_default();
-        travel.searched_for = self.goal;
-        travel.since_search = 0.0;
-        let is_partial = self.route.path.status() == PathStatus::Partial;
-        let start = self.route.path.points[0].position;
-        travel.dead_end = if is_partial && self.route.remaining(start) < 1.0 { Some(start) } else { None };
-        self.note_volumes(mesh);
-    }
-
-    fn note_volumes(&mut self, mesh: &NavMesh) {
-        self.travel.get_or_insert_default().known_volumes = mesh.volumes_along(&self.route.path.points);
+        travel.known_volumes = known_volumes;
+        if !is_renewal {
+            travel.searched_for = goal;
+            travel.since_search = 0.0;
+            let is_partial = self.route.path.status() == PathStatus::Partial;
+            let start = self.route.path.points.first().map(|start| start.position);
+            travel.dead_end = start.filter(|&start| is_partial && self.route.remaining(start) < 1.0);
+        }
     }
 
     /// Moves along the path with no floor to slide on. Returns the new position of the feet, and any event.
@@ -230,6 +276,8 @@ impl NavAgent {
                     return (here, None);
                 }
                 self.route.pass_corner();
+                // Its path would begin on this side of the link.
+                self.search = None;
                 self.crossing = Some((crossing, 0.0));
                 return (here, Some(NavEvent::LinkEntered(crossing)));
             }

@@ -3,6 +3,7 @@
 use glam::{DVec2, Vec3};
 
 use super::view::{Spot, View};
+use super::work;
 use crate::mesh::{LevelLink, Rectangle, flat};
 use crate::{Crossing, DEFAULT_SNAP_RANGE, LinkKind, NavMesh, Query};
 
@@ -43,10 +44,11 @@ impl NavMesh {
 impl View<'_> {
     /// The links that start or end in a tile.
     pub fn links_in(&mut self, tile: u32) -> &[LinkStep] {
-        if self.tiles[tile as usize].links.is_none() {
+        if self.read.tiles[tile as usize].links.is_none() {
             let mesh = self.mesh;
             let mut steps = Vec::new();
-            for link in mesh.links_of_level(mesh.tile_rectangle(self.tiles[tile as usize].position)) {
+            for link in mesh.links_of_level(mesh.tile_rectangle(self.read.tiles[tile as usize].position)) {
+                self.read.work += work::LINK;
                 let Some([start, end]) = self.ends_of(link) else { continue };
                 if start.cell.tile != tile && end.cell.tile != tile {
                     continue;
@@ -64,9 +66,9 @@ impl View<'_> {
                 }
             }
             steps.retain(|step| self.allows_step(step.from.cell, step.to.cell));
-            self.tiles[tile as usize].links = Some(steps);
+            self.read.tiles[tile as usize].links = Some(steps);
         }
-        self.tiles[tile as usize].links.as_deref().unwrap_or_default()
+        self.read.tiles[tile as usize].links.as_deref().unwrap_or_default()
     }
 
     fn ends_of(&mut self, LevelLink { link, ends, .. }: LevelLink) -> Option<[Spot; 2]> {

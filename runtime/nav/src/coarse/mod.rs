@@ -3,10 +3,12 @@
 //! [`simplify`] turns each baked tile into a few convex cells that connect as its polygons do. [`stored`] packs them
 //! for the file. A query looks at the level through a [`view`], in which a loaded tile has its own polygons, and any
 //! other has its cells with the obstacles and areas cut in. [`search`] finds a route through that view, [`smooth`]
-//! shortens it, and [`paths`] makes it exact where the tiles are loaded.
+//! shortens it, and [`draft`] makes a path of it. [`sliced`] runs those three, and can stop after any amount of [`work`].
 //!
 //! Nothing is remembered between queries, so a result depends only on what the navmesh holds.
 
+mod draft;
+mod enclosure;
 mod label;
 mod links;
 mod paths;
@@ -16,11 +18,14 @@ mod relief;
 mod search;
 mod shape;
 mod simplify;
+mod sliced;
 mod smooth;
 mod stored;
 mod triangles;
 mod view;
+mod walk;
 mod watch;
+mod work;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -29,11 +34,14 @@ use glam::{IVec2, Vec3};
 
 use crate::mesh::{NONE, Placed, TileRange};
 use crate::{Link, LinkId, NavMesh, TilePosition};
-pub(crate) use paths::Refine;
+pub(crate) use draft::{Draft, Refine};
 use shape::{Beyond, Shape};
 pub(crate) use simplify::simplify;
+pub(crate) use sliced::CoarseSearch;
 pub(crate) use stored::GraphWriter;
 
+/// An agent's path is made exact for up to this many tile widths ahead.
+const HORIZON: f32 = 8.0;
 /// Tiles are listed in square blocks of this many tiles on each side.
 const BLOCK_SIDE: i32 = 8;
 const BLOCK_TILES: usize = (BLOCK_SIDE * BLOCK_SIDE) as usize;

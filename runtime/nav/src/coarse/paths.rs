@@ -1,10 +1,15 @@
-//! Paths that leave the loaded tiles.
+//! What to search the coarse graph for, when a path may leave the loaded tiles.
+
+use std::task::Poll;
 
 use glam::{DVec2, Vec3};
 use prowl_base::math::ground;
 
-use super::search::{Request, Route, Step};
+use super::HORIZON;
+use super::draft::Refine;
+use super::search::{Request, Search, Step};
 use super::simplify::LARGEST_FILLED_HOLE;
+use super::sliced::{CoarseSearch, Purpose};
 use super::view::{Spot, View};
 use crate::mesh::{Rectangle, flat};
 use crate::query::GoalPlace;
@@ -15,39 +20,8 @@ use crate::{Filter, Location, NavMesh, Path, PathStatus, PathTest, Query, TilePo
 const CHEAPER: f64 = 0.99;
 /// A goal can be this many meters above its floor.
 const MAX_ALTITUDE: f32 = 20.0;
-/// An agent's path is made exact for up to this many tile widths ahead.
-const HORIZON: f32 = 8.0;
 /// A new start of a route may cost this many times as much as the start that it replaces.
 const LONGEST_DETOUR: f64 = 1.5;
-
-/// Which parts of a route in loaded tiles are made exact.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Refine {
-    All,
-    /// Only the start, since the tiles will have changed when an agent comes to the rest.
-    Start,
-}
-
-impl Path {
-    /// Whether the leg that ends at a corner is on the coarse graph, because tiles on the way were not loaded. Such a
-    /// leg is approximate, and is at most one tile long unless it is a link.
-    pub fn is_coarse_at(&self, corner: usize) -> bool {
-        self.points.get(corner).is_some_and(Location::is_coarse)
-    }
-
-    /// Whether any part of the path is on the coarse graph.
-    pub fn has_coarse_part(&self) -> bool {
-        self.points.iter().any(Location::is_coarse)
-    }
-
-    /// Appends another path from the corner after `first` on.
-    fn append_after(&mut self, other: &Self, first: usize) {
-        let last = self.points.len() - 1;
-        let crossings = other.crossings.iter().filter(|&&(corner, _)| corner >= first);
-        self.crossings.extend(crossings.map(|&(corner, crossing)| (corner - first + last, crossing)));
-        self.points.extend(&other.points[first + 1..]);
-    }
-}
 
 impl View<'_> {
     /// The goal's place, and the spot to search for. A goal with no floor near it gets the nearest spot farther away.
@@ -78,61 +52,6 @@ impl View<'_> {
             is_greedy: false,
         })
     }
-
-    fn find_route(&mut self, request: Request) -> Option<Route> {
-        let mut route = self.search(request)?;
-        self.smooth(&mut route.steps);
-        Some(route)
-    }
-
-    fn is_exact(&self, step: &Step) -> bool {
-        self.is_loaded(step.cell) && step.link.is_none_or(|link| link.is_attached)
-    }
-
-    /// Writes the corners and the crossings of a route.
-    fn write(&self, steps: &[Step], refine: Refine, path: &mut Path) {
-        path.clear();
-        path.points.push(self.location(steps[0].cell, steps[0].at));
-        let mut meters_to_refine = match refine {
-            Refine::All => f64::INFINITY,
-            Refine::Start => f64::from(HORIZON * self.mesh.tile_width()),
-        };
-        let mut exact = Path::default();
-        let mut done = 0;
-        while done + 1 < steps.len() {
-            let mut end = done;
-            while meters_to_refine > 0.0 && steps.get(end + 1).is_some_and(|it| it.link.is_none() && self.is_exact(it))
-            {
-                meters_to_refine -= steps[end].at.distance(steps[end + 1].at);
-                end += 1;
-            }
-            if end > done {
-                let from = self.location(steps[done + 1].cell, steps[done].at);
-                self.query.path_from(from, self.location(steps[end].cell, steps[end].at).position, &mut exact);
-                if exact.status() == PathStatus::Complete {
-                    if let Some(last) = path.points.last_mut() {
-                        last.position = from.position;
-                    }
-                    path.append_after(&exact, 0);
-                    done = end;
-                    continue;
-                }
-            }
-            let end = end.max(done + 1);
-            for step in &steps[done + 1..=end] {
-                let mut location = self.location(step.cell, step.at);
-                if !(meters_to_refine > 0.0 && step.link.is_some() && self.is_exact(step)) {
-                    location = Location::coarse(location.position);
-                    if refine == Refine::Start {
-                        meters_to_refine = 0.0;
-                    }
-                }
-                path.crossings.extend(step.link.map(|link| (path.points.len() - 1, link.crossing)));
-                path.points.push(location);
-            }
-            done = end;
-        }
-    }
 }
 
 impl Query<'_> {
@@ -141,35 +60,23 @@ impl Query<'_> {
         start.is_coarse() || self.mesh.is_unloaded(goal)
     }
 
-    /// Finds a path within the loaded tiles, or over the coarse graph if the navmesh has one and that is better.
-    pub(crate) fn path_across_level(&self, start: Location, goal: Vec3, path: &mut Path) {
-        if self.has_unloaded_end(&start, goal) {
-            self.coarse_path(start, goal, Refine::All, path);
-        } else {
-            self.path_from(start, goal, path);
-            self.take_way_outside(goal, Refine::All, path);
-        }
-    }
-
-    /// Like [`path_from`](Self::path_from), but through the whole level. The path has at least one corner.
-    pub(crate) fn coarse_path(&self, start: Location, goal: Vec3, refine: Refine, path: &mut Path) -> GoalPlace {
-        path.clear();
-        path.points.push(start);
-        path.status = PathStatus::Partial;
-        let Some(mut view) = View::new(self) else { return GoalPlace::Nowhere };
+    /// Begins a search through the whole level, and tells the goal's place. There is no search if the start has no floor.
+    pub(crate) fn begin_whole_way(
+        &self,
+        start: &Location,
+        goal: Vec3,
+        refine: Refine,
+    ) -> (GoalPlace, Option<Box<CoarseSearch>>) {
+        let Some(mut view) = View::new(self) else { return (GoalPlace::Nowhere, None) };
         let (place, spot) = view.place_goal(goal);
-        let Some(request) = view.request(&start, goal, spot) else { return place };
-        if let Some(route) = view.find_route(Request { accepts_partial: true, ..request }) {
-            view.write(&route.steps, refine, path);
-            let is_complete = route.is_complete && place.location().is_some();
-            path.status = if is_complete { PathStatus::Complete } else { PathStatus::Partial };
-        }
-        place
+        let Some(request) = view.request(start, goal, spot) else { return (place, None) };
+        let request = Request { accepts_partial: true, ..request };
+        (place, Some(CoarseSearch::new(view, request, Purpose::Whole(place), refine)))
     }
 
-    /// Replaces a path within the loaded tiles, if a way that leaves them is cheaper or is the only one. Returns the
-    /// goal's place if it does.
-    pub(crate) fn take_way_outside(&self, goal: Vec3, refine: Refine, path: &mut Path) -> Option<GoalPlace> {
+    /// Begins a search for a way that leaves the loaded tiles, and is cheaper than a path within them or is the only
+    /// one. `None` if there can be no such way.
+    pub(crate) fn begin_way_outside(&self, path: &Path, goal: Vec3, refine: Refine) -> Option<Box<CoarseSearch>> {
         let mut view = View::new(self)?;
         let start = *path.points.first()?;
         let limit =
@@ -180,13 +87,7 @@ impl Query<'_> {
         let (place, spot) = view.place_goal(goal);
         place.location()?;
         let request = view.request(&start, goal, spot)?;
-        let Route { steps, .. } = view.find_route(Request { limit, ..request })?;
-        if steps.iter().all(|step| view.is_exact(step)) || view.cost_from(steps[0].at, &steps) >= limit {
-            return None;
-        }
-        view.write(&steps, refine, path);
-        path.status = PathStatus::Complete;
-        Some(place)
+        Some(CoarseSearch::new(view, Request { limit, ..request }, Purpose::Outside { place, limit }, refine))
     }
 
     fn cost_of_exact(&self, path: &Path) -> f64 {
@@ -224,10 +125,9 @@ impl Query<'_> {
             })
     }
 
-    /// Plans the start of a path again, from `start` to a corner some tiles beyond the corner `next`, and keeps the
-    /// rest. So the cost does not depend on the length of the path. Returns false, and changes nothing, if the path is
-    /// too short for that or if the way is no longer good.
-    pub(crate) fn renew_start(&self, start: Location, next: usize, path: &mut Path) -> bool {
+    /// Begins to plan the start of a path again, from `start` to a corner some tiles beyond the corner `next`. The rest
+    /// is kept, so the work does not depend on the length of the path. `None` if the path is too short for that.
+    pub(crate) fn begin_renewal(&self, start: &Location, next: usize, path: &Path) -> Option<Box<CoarseSearch>> {
         let horizon = HORIZON * self.mesh.tile_width();
         let mut meters = 0.0;
         let mut at = start.position;
@@ -236,23 +136,15 @@ impl Query<'_> {
             at = path.points[*corner].position;
             meters > horizon && path.is_coarse_at(corner + 1) && !path.has_link_at(*corner)
         };
-        let Some(joint) = (next..path.points.len()).find(is_far) else { return false };
-        let Some(mut view) = View::new(self) else { return false };
-        let Some(spot) = view.spot_of(&path.points[joint], LARGEST_FILLED_HOLE) else { return false };
-        let Some(request) = view.request(&start, spot.position, Some(spot)) else { return false };
+        let joint = (next..path.points.len()).find(is_far)?;
+        let mut view = View::new(self)?;
+        let spot = view.spot_of(&path.points[joint], LARGEST_FILLED_HOLE)?;
+        let request = view.request(start, spot.position, Some(spot))?;
         let links = path.crossings.iter().filter(|(corner, _)| (next..joint).contains(corner));
         let extra: f32 = links.filter_map(|(_, crossing)| Some(self.mesh.link(crossing.link)?.cost)).sum();
         let limit = LONGEST_DETOUR * f64::from(meters * self.max_cost + extra);
-        let Some(Route { steps, .. }) = view.find_route(Request { limit, ..request }) else { return false };
-        let length: f64 = steps.windows(2).map(|leg| leg[0].at.distance(leg[1].at)).sum();
-        if length > LONGEST_DETOUR * f64::from(meters) {
-            return false;
-        }
-        let before = path.clone();
-        view.write(&steps, Refine::Start, path);
-        path.append_after(&before, joint);
-        path.status = before.status;
-        true
+        let purpose = Purpose::Renewal { path: path.clone(), joint, longest: LONGEST_DETOUR * f64::from(meters) };
+        Some(CoarseSearch::new(view, Request { limit, ..request }, purpose, Refine::Start))
     }
 
     /// [`Query::path_exists`] through the whole level.
@@ -262,7 +154,8 @@ impl Query<'_> {
         let (GoalPlace::Floor(_) | GoalPlace::Beside(_), Some(spot)) = view.place_goal(goal) else { return false };
         let Some(request) = view.request(&start, goal, Some(spot)) else { return false };
         if test != PathTest::Straight {
-            return view.search(Request { is_greedy: true, ..request }).is_some();
+            let mut search = Search::new(&mut view, Request { is_greedy: true, ..request });
+            return matches!(search.advance(&mut view, u64::MAX), Poll::Ready(Some(_)));
         }
         let mut steps = Vec::new();
         let is_clear = view.walk(request.start.cell, flat(start.position), flat(spot.position), &mut steps);

@@ -4,6 +4,7 @@ use glam::{DVec2, Vec3};
 
 use super::shape::{Beyond, CellCorner, Shape};
 use super::view::{CellId, View};
+use super::work;
 use crate::mesh::{TileSide, flat};
 
 /// Two seams that share fewer meters than this only touch.
@@ -22,6 +23,7 @@ impl View<'_> {
     pub fn portals(&mut self, cell: CellId, portals: &mut Vec<Portal>) {
         portals.clear();
         for index in self.shape(cell).cells[cell.index as usize].corners.clone() {
+            self.read.work += work::SIDE;
             let shape = self.shape(cell);
             let corner = shape.corners[index as usize];
             match corner.beyond {
@@ -32,6 +34,7 @@ impl View<'_> {
                 }
                 Beyond::Seam(side) => {
                     let neighbor = self.neighbor(cell.tile, side);
+                    self.read.work += self.shape_of_tile(neighbor).corners.len() as u64 / work::CORNERS_SCANNED;
                     self.cross_seam(cell.tile, &corner, side, neighbor, portals);
                 }
             }
@@ -40,7 +43,7 @@ impl View<'_> {
 
     #[inline]
     fn cross_seam(&self, tile: u32, corner: &CellCorner, side: TileSide, neighbor: u32, portals: &mut Vec<Portal>) {
-        let [own, other] = [tile, neighbor].map(|tile| &*self.tiles[tile as usize].shape);
+        let [own, other] = [tile, neighbor].map(|tile| self.shape_of_tile(tile));
         let axis = axis_along(side);
         let ends = own.ends(corner);
         for candidate in other.corners.iter().filter(|it| it.beyond == Beyond::Seam(side.opposite())) {

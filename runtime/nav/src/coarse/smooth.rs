@@ -1,78 +1,148 @@
-//! Straight walks through a view, and the shortcuts that they give a route.
+//! Makes a route cheaper by straight shortcuts, and by moving the points at which it crosses into another cost.
 
 use glam::DVec2;
 
-use super::portals::Portal;
 use super::search::Step;
-use super::view::{CellId, View};
-use crate::mesh::flat;
+use super::view::View;
+use super::work;
 
-/// A point within this many meters of a cell is in it.
-const TOUCHING: f64 = 2e-3;
-/// A shortcut must save this many meters of plain floor.
+/// A change must save this many meters of plain floor.
 const LEAST_SAVING: f64 = 0.01;
+/// The most rounds of shortcuts and refraction. They end earlier when one saves less than this share of the cost.
+const ROUNDS: u32 = 4;
+const LEAST_GAIN: f64 = 1e-3;
+/// A bend that cannot move to its best point tries half of the way, this many times.
+const HALVINGS: u32 = 3;
 
-impl View<'_> {
-    /// Walks straight from a point of a cell, and writes a step for each cell on the way. Returns false if a wall or a
-    /// forbidden area stops it. The last step is then at that wall.
-    pub fn walk(&mut self, mut cell: CellId, from: DVec2, to: DVec2, steps: &mut Vec<Step>) -> bool {
-        steps.clear();
-        let ray = to - from;
-        let mut portals = Vec::new();
-        // A straight line enters no cell twice, except in a graph that is damaged.
-        while steps.len() <= self.cell_count as usize {
-            if self.shape(cell).clamp_into(cell.index, to).distance(to) <= TOUCHING {
-                steps.push(Step { at: to, cell, link: None });
-                return true;
+/// How far the smoothing of a route has come.
+pub(super) struct Smoother {
+    round: u32,
+    /// Shortcuts are tried over this many steps. `None` while bends are moved.
+    span: Option<usize>,
+    /// The step to go on from.
+    next: usize,
+    cost_before_round: f64,
+    straight: Vec<Step>,
+    onward: Vec<Step>,
+}
+
+impl Smoother {
+    pub fn new(view: &View, steps: &[Step]) -> Self {
+        let cost_before_round = view.cost_from(steps[0].at, steps);
+        Self { round: 0, span: Some(2), next: 0, cost_before_round, straight: Vec::new(), onward: Vec::new() }
+    }
+
+    /// Goes on until the route is smooth, or the view has done `work` in all. Returns whether it is smooth.
+    pub fn advance(&mut self, view: &mut View, steps: &mut Vec<Step>, work: u64) -> bool {
+        while view.read.work < work {
+            let has_more = self.next + 2 < steps.len();
+            match self.span {
+                Some(span) if has_more => {
+                    view.take_shortcut(steps, self.next, (self.next + span).min(steps.len() - 1), &mut self.straight);
+                    self.next += span / 2;
+                }
+                Some(span) => {
+                    self.span = if span < steps.len() { Some(2 * span) } else { None };
+                    self.next = 0;
+                }
+                None if has_more => self.next = self.refract_after(view, steps, self.next),
+                None => {
+                    let cost = view.cost_from(steps[0].at, steps);
+                    self.round += 1;
+                    if self.round == ROUNDS || cost >= (1.0 - LEAST_GAIN) * self.cost_before_round {
+                        return true;
+                    }
+                    self.cost_before_round = cost;
+                    self.span = Some(2);
+                    self.next = 0;
+                }
             }
-            let exit_by = |[right, left]: [DVec2; 2]| {
-                let [first, second] = [right, left].map(|end| ray.perp_dot(end - from));
-                if first <= 0.0 && second > 0.0 { Some(right.lerp(left, first / (first - second))) } else { None }
-            };
-            self.portals(cell, &mut portals);
-            let open = portals.iter().filter(|portal| self.allows_step(cell, portal.to));
-            let Some((at, next)) = open.filter_map(|&Portal { to, ends }| Some((exit_by(ends)?, to))).next() else {
-                let shape = self.shape(cell);
-                let wall = shape.ring(cell.index).iter().find_map(|corner| exit_by(shape.ends(corner).map(flat)));
-                let at = wall.or(steps.last().map(|step| step.at)).unwrap_or(from);
-                steps.push(Step { at, cell, link: None });
-                return false;
-            };
-            steps.push(Step { at, cell, link: None });
-            cell = next;
         }
         false
     }
 
-    /// The cost of going from a point through some steps.
-    pub fn cost_from(&self, mut at: DVec2, steps: &[Step]) -> f64 {
-        let mut cost = 0.0;
-        for step in steps {
-            cost += step.link.map_or_else(|| self.rate(step.cell) * at.distance(step.at), |link| link.cost);
-            at = step.at;
+    /// Moves the first bend after a step along its border, if the cost changes there. The border may go on beyond the
+    /// portal, so the route can come to other cells. Returns the index of the bend.
+    fn refract_after(&mut self, view: &mut View, steps: &mut Vec<Step>, first: usize) -> usize {
+        let bend = view.next_bend(steps, first);
+        if bend + 1 == steps.len() || steps[bend].link.is_some() || steps[bend + 1].link.is_some() {
+            return bend;
         }
-        cost
+        let last = view.next_bend(steps, bend);
+        let cells = [steps[bend].cell, steps[bend + 1].cell];
+        let rates = cells.map(|cell| view.rate(cell));
+        if rates[0] == rates[1] {
+            return bend;
+        }
+        let mut portals = Vec::new();
+        view.portals(cells[0], &mut portals);
+        let Some(portal) = portals.iter().find(|portal| portal.to == cells[1]) else { return bend };
+        let [from, at, to] = [first, bend, last].map(|index| steps[index].at);
+        let cost = rates[0] * from.distance(at) + rates[1] * at.distance(to);
+        view.read.work += work::REFRACTION;
+        let mut turn = best_crossing(at, (portal.ends[1] - portal.ends[0]).normalize_or_zero(), [from, to], rates);
+        for _ in 0..=HALVINGS {
+            if rates[0] * from.distance(turn) + rates[1] * turn.distance(to) >= cost - LEAST_SAVING {
+                break;
+            }
+            if view.walk(steps[first + 1].cell, from, turn, &mut self.straight)
+                && let Some(&Step { cell, .. }) = self.straight.last()
+                && view.walk(cell, turn, to, &mut self.onward)
+                && arrives(&self.onward, &steps[last..])
+                && view.cost_from(from, &self.straight) + view.cost_from(turn, &self.onward) < cost - LEAST_SAVING
+            {
+                let moved = first + self.straight.len();
+                let onward = self.onward.drain(..).skip_while(|step| step.at.distance(turn) < 1e-6 && step.at != to);
+                steps.splice(first + 1..=last, self.straight.drain(..).chain(onward));
+                return moved;
+            }
+            turn = turn.midpoint(at);
+        }
+        bend
     }
+}
 
-    /// Replaces ever longer parts of a route by straight lines, where those are cheaper.
-    pub fn smooth(&mut self, steps: &mut Vec<Step>) {
-        let mut straight = Vec::new();
-        let mut span = 2;
-        loop {
-            let mut first = 0;
-            while first + 2 < steps.len() {
-                self.take_shortcut(steps, first, (first + span).min(steps.len() - 1), &mut straight);
-                first += span / 2;
-            }
-            if span >= steps.len() {
-                return;
-            }
-            span *= 2;
+/// The point of a line at which the cheapest way between two points on its two sides crosses it.
+fn best_crossing(through: DVec2, direction: DVec2, ends: [DVec2; 2], rates: [f64; 2]) -> DVec2 {
+    let [mut behind, mut ahead] = ends.map(|end| through + direction * (end - through).dot(direction));
+    let along = ahead - behind;
+    for _ in 0..16 {
+        let middle = behind.midpoint(ahead);
+        let pull = |side: usize| rates[side] * (ends[side] - middle).normalize_or_zero().dot(along);
+        if pull(0) + pull(1) > 0.0 {
+            behind = middle;
+        } else {
+            ahead = middle;
         }
+    }
+    behind.midpoint(ahead)
+}
+
+/// Whether a walk ends where the rest of a route begins. It may have come to another story.
+fn arrives(walked: &[Step], rest: &[Step]) -> bool {
+    let mut cells = rest.iter().take(2).take_while(|step| step.link.is_none()).map(|step| step.cell);
+    cells.any(|cell| walked.last().is_some_and(|end| end.cell == cell))
+}
+
+impl View<'_> {
+    /// The first step after `first` at which the route turns, changes its cost, meets a link or ends.
+    fn next_bend(&mut self, steps: &[Step], first: usize) -> usize {
+        let from = steps[first].at;
+        let is_bend = |&index: &usize| {
+            let [step, next] = [steps[index], steps[index + 1]];
+            step.link.is_some()
+                || next.link.is_some()
+                || self.rate(step.cell) != self.rate(next.cell)
+                || (step.at - from).perp_dot(next.at - from).abs() > 1e-4 * from.distance(next.at)
+        };
+        let bend = (first + 1..steps.len() - 1).find(is_bend).unwrap_or(steps.len() - 1);
+        self.read.work += (bend - first) as u64;
+        bend
     }
 
     fn take_shortcut(&mut self, steps: &mut Vec<Step>, first: usize, last: usize, straight: &mut Vec<Step>) {
         let part = &steps[first..=last];
+        self.read.work += 1 + part.len() as u64 / work::STEPS_MEASURED;
         let from = steps[first].at;
         let to = steps[last].at;
         let length: f64 = part.windows(2).map(|leg| leg[0].at.distance(leg[1].at)).sum();
@@ -82,11 +152,9 @@ impl View<'_> {
         if !self.walk(part[1].cell, from, to, straight) {
             return;
         }
-        // The line may have come to another story.
-        let mut cells_at_end =
-            steps[last..].iter().take(2).take_while(|step| step.link.is_none()).map(|step| step.cell);
-        let has_arrived = cells_at_end.any(|cell| straight.last().is_some_and(|end| end.cell == cell));
-        if has_arrived && self.cost_from(from, straight) < self.cost_from(from, &part[1..]) - LEAST_SAVING {
+        if arrives(straight, &steps[last..])
+            && self.cost_from(from, straight) < self.cost_from(from, &part[1..]) - LEAST_SAVING
+        {
             steps.splice(first + 1..=last, straight.drain(..));
         }
     }

@@ -2,15 +2,14 @@
 //!
 //! A view reads tiles as the query comes to them, so it costs what the query visits.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use glam::{DVec2, IVec2, Vec3};
 
 use super::links::LinkStep;
 use super::shape::Shape;
-use super::{BLOCK_SIDE, BLOCK_TILES, CoarseGraph, block_of};
-use crate::mesh::{Area, Carver, MeshTile, NONE, Rectangle, TileSide, flat};
+use super::{BLOCK_SIDE, BLOCK_TILES, CoarseGraph, block_of, work};
+use crate::mesh::{Area, Carver, MeshTile, NONE, PolygonId, Rectangle, TileSide, flat};
 use crate::{DEFAULT_SNAP_RANGE, Location, NavMesh, Query, TilePosition};
 
 /// A point may be this many meters outside its cell, because it is only `f32`.
@@ -32,10 +31,17 @@ pub(super) struct Spot {
     pub position: Vec3,
 }
 
-pub(super) struct ViewTile<'a> {
-    pub shape: Cow<'a, Shape>,
+enum TileShape {
+    /// An index into the graph's shapes.
+    Stored(u32),
+    Loaded(Box<Shape>),
+    /// A stored shape with volumes cut in, or an empty one.
+    Cut(Box<Shape>),
+}
+
+pub(super) struct ViewTile {
+    shape: TileShape,
     pub position: TilePosition,
-    pub loaded: Option<&'a MeshTile>,
     /// The number of cells in the tiles before it.
     pub first_cell: u32,
     /// The links that start or end here. `None` until they are needed.
@@ -45,9 +51,10 @@ pub(super) struct ViewTile<'a> {
     neighbors: [u32; 4],
 }
 
-struct Block<'a> {
+struct Block {
     position: TilePosition,
-    shapes: Option<&'a [u32; BLOCK_TILES]>,
+    /// Indices into the graph's shapes, or [`NONE`].
+    shapes: [u32; BLOCK_TILES],
     /// Indices into the view's tiles, or [`NONE`].
     tiles: [u32; BLOCK_TILES],
     /// A bit for each tile that a volume may touch, and for each that a link may start or end in.
@@ -55,35 +62,46 @@ struct Block<'a> {
     has_links: u64,
 }
 
+/// What a view has read. A paused search keeps this, and borrows nothing.
+#[derive(Default)]
+pub(super) struct Reading {
+    pub tiles: Vec<ViewTile>,
+    pub cell_count: u32,
+    /// The [`work`] of all that was done through the view.
+    pub work: u64,
+    blocks: Vec<Block>,
+    block_at: BTreeMap<TilePosition, u32>,
+}
+
 pub(super) struct View<'a> {
     pub query: &'a Query<'a>,
     pub mesh: &'a NavMesh,
-    pub tiles: Vec<ViewTile<'a>>,
-    pub cell_count: u32,
+    pub read: Reading,
     graph: &'a CoarseGraph,
-    blocks: Vec<Block<'a>>,
-    block_at: BTreeMap<TilePosition, u32>,
 }
 
 impl<'a> View<'a> {
     /// `None` if the navmesh has no coarse graph.
     pub fn new(query: &'a Query<'a>) -> Option<Self> {
-        let mesh = query.mesh;
-        let graph = mesh.coarse.as_deref()?;
-        Some(Self {
-            query,
-            mesh,
-            graph,
-            tiles: Vec::new(),
-            cell_count: 0,
-            blocks: Vec::new(),
-            block_at: BTreeMap::new(),
-        })
+        Self::resume(query, Reading::default())
+    }
+
+    /// The reading must be of the same query on the same navmesh.
+    pub fn resume(query: &'a Query<'a>, read: Reading) -> Option<Self> {
+        Some(Self { query, mesh: query.mesh, read, graph: query.mesh.coarse.as_deref()? })
+    }
+
+    #[inline]
+    pub fn shape_of_tile(&self, tile: u32) -> &Shape {
+        match &self.read.tiles[tile as usize].shape {
+            TileShape::Stored(index) => &self.graph.shapes[*index as usize],
+            TileShape::Loaded(shape) | TileShape::Cut(shape) => shape,
+        }
     }
 
     #[inline]
     pub fn shape(&self, cell: CellId) -> &Shape {
-        &self.tiles[cell.tile as usize].shape
+        self.shape_of_tile(cell.tile)
     }
 
     #[inline]
@@ -108,15 +126,16 @@ impl<'a> View<'a> {
     }
 
     pub fn is_loaded(&self, cell: CellId) -> bool {
-        self.tiles[cell.tile as usize].loaded.is_some()
+        matches!(self.read.tiles[cell.tile as usize].shape, TileShape::Loaded(_))
     }
 
     /// The location is coarse unless the cell is a polygon of a loaded tile.
     pub fn location(&self, cell: CellId, at: DVec2) -> Location {
-        match self.tiles[cell.tile as usize].loaded {
-            Some(tile) => self.mesh.location(tile.polygon_id(cell.index), at),
-            None => Location::coarse(self.shape(cell).with_height(cell.index, at)),
+        if !self.is_loaded(cell) {
+            return Location::coarse(self.shape(cell).with_height(cell.index, at));
         }
+        let tile = self.read.tiles[cell.tile as usize].position.into();
+        self.mesh.location(PolygonId { tile, index: cell.index }, at)
     }
 
     /// Where a location is. One that is not valid is looked for within `range` meters.
@@ -142,7 +161,7 @@ impl<'a> View<'a> {
                 continue;
             }
             let tile = self.tile_at(position);
-            let Some(nearest) = self.tiles[tile as usize].shape.nearest(point, &is_wanted) else { continue };
+            let Some(nearest) = self.shape_of_tile(tile).nearest(point, &is_wanted) else { continue };
             if nearest.distance < least && flat(nearest.position).distance(flat(point)) as f32 <= range {
                 least = nearest.distance;
                 let cell = CellId { tile, index: nearest.cell };
@@ -154,22 +173,22 @@ impl<'a> View<'a> {
 
     #[inline]
     pub fn neighbor(&mut self, tile: u32, side: TileSide) -> u32 {
-        let ViewTile { position, block, neighbors, .. } = self.tiles[tile as usize];
+        let ViewTile { position, block, neighbors, .. } = self.read.tiles[tile as usize];
         if neighbors[side as usize] != NONE {
             return neighbors[side as usize];
         }
         let position = position.beside(side);
-        let is_in_block = block_of(position).0 == self.blocks[block as usize].position;
+        let is_in_block = block_of(position).0 == self.read.blocks[block as usize].position;
         let neighbor = if is_in_block { self.tile_in(block, position) } else { self.tile_at(position) };
-        self.tiles[tile as usize].neighbors[side as usize] = neighbor;
-        self.tiles[neighbor as usize].neighbors[side.opposite() as usize] = tile;
+        self.read.tiles[tile as usize].neighbors[side as usize] = neighbor;
+        self.read.tiles[neighbor as usize].neighbors[side.opposite() as usize] = tile;
         neighbor
     }
 
     /// A position with no tile gets an empty shape.
     pub fn tile_at(&mut self, position: TilePosition) -> u32 {
         let (at, _) = block_of(position);
-        let block = self.block_at.get(&at).copied().unwrap_or_else(|| self.read_block(at));
+        let block = self.read.block_at.get(&at).copied().unwrap_or_else(|| self.read_block(at));
         self.tile_in(block, position)
     }
 
@@ -186,38 +205,47 @@ impl<'a> View<'a> {
             tiles.fold(0u64, |bits, tile| bits | 1 << block_of(tile).1)
         };
         let link_ends = mesh.links_of_level(place).flat_map(|it| [it.link.start, it.link.end]);
-        self.blocks.push(Block {
+        self.read.blocks.push(Block {
             position,
-            shapes: self.graph.blocks.get(&position),
+            shapes: self.graph.blocks.get(&position).copied().unwrap_or([NONE; BLOCK_TILES]),
             tiles: [NONE; BLOCK_TILES],
             has_volumes: mesh.volumes_touching(place).fold(0, |bits, it| bits | bits_under(it.cutter.rectangle())),
             has_links: link_ends.fold(0, |bits, end| bits | bits_under(Rectangle::around(&[end], DEFAULT_SNAP_RANGE))),
         });
-        let index = self.blocks.len() as u32 - 1;
-        self.block_at.insert(position, index);
+        let index = self.read.blocks.len() as u32 - 1;
+        self.read.block_at.insert(position, index);
+        self.read.work += work::BLOCK;
         index
     }
 
     fn tile_in(&mut self, block: u32, position: TilePosition) -> u32 {
         let (_, index) = block_of(position);
-        let Block { shapes, ref tiles, has_volumes, has_links, .. } = self.blocks[block as usize];
+        let Block { ref shapes, ref tiles, has_volumes, has_links, .. } = self.read.blocks[block as usize];
         if tiles[index] != NONE {
             return tiles[index];
         }
-        let loaded = self.mesh.tiles.at(position);
-        let stand_in = shapes.and_then(|shapes| self.graph.shapes.get(shapes[index] as usize));
-        let shape = match (loaded, stand_in) {
-            (Some(tile), _) => Cow::Owned(self.shape_of_loaded(tile)),
-            (None, Some(shape)) if has_volumes >> index & 1 == 1 => Cow::Owned(self.with_volumes(shape, position)),
-            (None, Some(shape)) => Cow::Borrowed(shape),
-            (None, None) => Cow::Owned(Shape::default()),
+        let stored = shapes[index];
+        let shape = match (self.mesh.tiles.at(position), self.graph.shapes.get(stored as usize)) {
+            (Some(tile), _) => {
+                let shape = self.shape_of_loaded(tile);
+                self.read.work += work::LOADED_CORNER * shape.corners.len() as u64;
+                TileShape::Loaded(Box::new(shape))
+            }
+            (None, Some(shape)) if has_volumes >> index & 1 == 1 => {
+                let shape = self.with_volumes(shape, position);
+                self.read.work += work::CUT_CORNER * shape.corners.len() as u64;
+                TileShape::Cut(Box::new(shape))
+            }
+            (None, Some(_)) => TileShape::Stored(stored),
+            (None, None) => TileShape::Cut(Box::default()),
         };
         let links = if has_links >> index & 1 == 1 { None } else { Some(Vec::new()) };
-        let first_cell = self.cell_count;
-        self.cell_count += shape.cells.len() as u32;
-        let tile = self.tiles.len() as u32;
-        self.tiles.push(ViewTile { shape, position, loaded, first_cell, links, block, neighbors: [NONE; 4] });
-        self.blocks[block as usize].tiles[index] = tile;
+        let first_cell = self.read.cell_count;
+        let tile = self.read.tiles.len() as u32;
+        self.read.tiles.push(ViewTile { shape, position, first_cell, links, block, neighbors: [NONE; 4] });
+        self.read.cell_count += self.shape_of_tile(tile).cells.len() as u32;
+        self.read.work += work::TILE;
+        self.read.blocks[block as usize].tiles[index] = tile;
         tile
     }
 

@@ -6,7 +6,8 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use super::planner::Planner;
-use super::{Filter, GoalPlace, Location, NotFinite, Query, flat, length_through, require_finite};
+use super::{Filter, GoalPlace, LevelSearch, Location, NotFinite, Query, flat, length_through, require_finite};
+use crate::coarse::Refine;
 use crate::mesh::{CornerId, LinkEdge, SharedMesh};
 use crate::{LinkId, LinkKind, NavMesh};
 
@@ -175,8 +176,11 @@ impl Query<'_> {
     fn find_corners(&self, start: Vec3, goal: Vec3, path: &mut Path) -> Result<(), NotFinite> {
         path.clear();
         require_finite(&[start, goal], self.range)?;
-        if let Some(start) = self.snap_start(start) {
-            self.path_across_level(start, goal, path);
+        let Some(start) = self.snap_start(start) else { return Ok(()) };
+        if self.mesh.has_coarse_graph() {
+            self.finish_search(LevelSearch::new(start, goal, Refine::All), path);
+        } else {
+            self.path_from(start, goal, path);
         }
         Ok(())
     }
@@ -240,10 +244,7 @@ impl Query<'_> {
     }
 
     pub(crate) fn path_from(&self, start: Location, goal: Vec3, path: &mut Path) {
-        self.find_path_for(&self.trip(start, goal), path);
-    }
-
-    pub(crate) fn find_path_for(&self, trip: &Trip, path: &mut Path) {
+        let trip = self.trip(start, goal);
         with_planner(|planner| {
             planner.begin(self, trip.start, trip.end);
             planner.advance(self, self.mesh.landmarks_if_found(), u64::MAX);

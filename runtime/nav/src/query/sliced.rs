@@ -5,10 +5,12 @@ use std::fmt;
 use glam::Vec3;
 
 use super::filter::Rules;
-use super::path::{Trip, with_planner};
+use super::landmarks::Landmarks;
+use super::path::with_planner;
 use super::planner::Planner;
-use super::{NotFinite, Path, Query, require_finite};
+use super::{Ending, LevelSearch, NotFinite, Path, Query, require_finite};
 use crate::NavMesh;
+use crate::coarse::Refine;
 
 /// A path search that does a limited amount of work at a time. Begin one with [`Query::begin_search`].
 ///
@@ -18,43 +20,58 @@ pub struct PathSearch {
     mesh: NavMesh,
     rules: Rules,
     /// `None` if the start is not near the navmesh.
-    trip: Option<Trip>,
+    search: Option<LevelSearch>,
     planner: Box<Planner>,
     uses_landmarks: bool,
-    has_ended: bool,
+    ending: Option<Ending>,
 }
 
 impl Query<'_> {
-    /// Begins a search in slices. It gives the same path as [`find_path`](Self::find_path), but stays within the
-    /// loaded tiles.
+    /// Begins a search in slices. It gives the same path as [`find_path`](Self::find_path).
     pub fn begin_search(&self, start: Vec3, goal: Vec3) -> Result<PathSearch, NotFinite> {
         require_finite(&[start, goal], self.range)?;
-        let trip = self.mesh.snap(start, self.range).map(|start| self.trip(start, goal));
-        Ok(self.begin_trip(trip, false))
+        let search = self.snap_start(start).map(|start| LevelSearch::new(start, goal, Refine::All));
+        let mut search = self.slice_search(search, false);
+        search.advance_to(0);
+        Ok(search)
     }
 
-    pub(crate) fn begin_trip(&self, trip: Option<Trip>, uses_landmarks: bool) -> PathSearch {
-        let mut planner = Box::<Planner>::default();
-        if let Some(trip) = trip {
-            planner.begin(self, trip.start, trip.end);
-        }
-        let has_ended = trip.is_none();
-        PathSearch { mesh: self.mesh.clone(), rules: self.rules(), trip, planner, uses_landmarks, has_ended }
+    pub(crate) fn slice_search(&self, search: Option<LevelSearch>, uses_landmarks: bool) -> PathSearch {
+        let planner = Box::default();
+        PathSearch { mesh: self.mesh.clone(), rules: self.rules(), search, planner, uses_landmarks, ending: None }
     }
 
     /// Does the first `work` of a search, and keeps nothing of it unless it ends. Then it writes to `path`. Otherwise
     /// the error is the part of the work that landmarks would have cut down.
-    pub(crate) fn try_trip(&self, trip: &Trip, uses_landmarks: bool, work: u64, path: &mut Path) -> Result<(), u64> {
-        let landmarks = if uses_landmarks { self.mesh.landmarks() } else { None };
+    pub(crate) fn try_search(
+        &self,
+        search: LevelSearch,
+        uses_landmarks: bool,
+        work: u64,
+        path: &mut Path,
+    ) -> Result<Ending, u64> {
+        self.run_search(search, if uses_landmarks { self.mesh.landmarks() } else { None }, work, path)
+    }
+
+    /// Runs a search with no budget.
+    pub(crate) fn finish_search(&self, search: LevelSearch, path: &mut Path) -> Option<Ending> {
+        self.run_search(search, self.mesh.landmarks_if_found(), u64::MAX, path).ok()
+    }
+
+    fn run_search(
+        &self,
+        mut search: LevelSearch,
+        landmarks: Option<&Landmarks>,
+        work: u64,
+        path: &mut Path,
+    ) -> Result<Ending, u64> {
         with_planner(|planner| {
-            planner.begin(self, trip.start, trip.end);
-            let has_ended = planner.advance(self, landmarks, work);
-            let detour_work = planner.note_detour_since(self.mesh, 0);
-            if !has_ended {
-                return Err(detour_work);
+            let ending = search.advance(self, planner, landmarks, work);
+            let detour_work = search.note_detour_since(planner, self.mesh, 0);
+            if ending.is_some() {
+                search.write(self, planner, path);
             }
-            trip.write(self, planner, path);
-            Ok(())
+            ending.ok_or(detour_work)
         })
     }
 }
@@ -63,21 +80,20 @@ impl PathSearch {
     /// Does about `work` more units of work, and returns whether the search has ended. A unit is about one step from a
     /// polygon to the next. The same search takes the same work on every machine and in every run.
     pub fn advance(&mut self, work: u64) -> bool {
-        self.advance_to(self.planner.work().saturating_add(work))
+        self.advance_to(self.work_done().saturating_add(work));
+        self.has_ended()
     }
 
     /// Goes on until the search has ended, or has done `work` in all.
-    pub(crate) fn advance_to(&mut self, work: u64) -> bool {
-        if !self.has_ended {
-            let landmarks = if self.uses_landmarks { self.mesh.landmarks() } else { None };
-            self.has_ended = self.planner.advance(&self.rules.on(&self.mesh), landmarks, work);
-        }
-        self.has_ended
+    pub(crate) fn advance_to(&mut self, work: u64) -> Option<Ending> {
+        let landmarks = if self.uses_landmarks { self.mesh.landmarks() } else { None };
+        self.ending = self.search.as_mut()?.advance(&self.rules.on(&self.mesh), &mut self.planner, landmarks, work);
+        self.ending
     }
 
     /// See [`Planner::note_detour_since`].
     pub(crate) fn note_detour_since(&self, work: u64) -> u64 {
-        self.planner.note_detour_since(&self.mesh, work)
+        self.search.as_ref().map_or(0, |search| search.note_detour_since(&self.planner, &self.mesh, work))
     }
 
     /// The query that it began with.
@@ -87,12 +103,12 @@ impl PathSearch {
 
     /// Whether the search has ended.
     pub fn has_ended(&self) -> bool {
-        self.has_ended
+        self.search.is_none() || self.ending.is_some()
     }
 
     /// The units of work that it has done.
     pub fn work_done(&self) -> u64 {
-        self.planner.work()
+        self.search.as_ref().map_or(0, |search| search.work(&self.planner))
     }
 
     /// Writes the best path so far. Before the search has ended, this is a partial path toward the goal, or a complete
@@ -105,14 +121,17 @@ impl PathSearch {
     /// The same, but the path does not keep the navmesh alive.
     pub(crate) fn write_corners(&mut self, path: &mut Path) {
         path.clear();
-        if let Some(trip) = &self.trip {
-            trip.write(&self.rules.on(&self.mesh), &mut self.planner, path);
+        if let Some(search) = &mut self.search {
+            search.write(&self.rules.on(&self.mesh), &mut self.planner, path);
         }
     }
 }
 
 impl fmt::Debug for PathSearch {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.debug_struct("PathSearch").field("work_done", &self.work_done()).field("has_ended", &self.has_ended).finish()
+        f.debug_struct("PathSearch")
+            .field("work_done", &self.work_done())
+            .field("has_ended", &self.has_ended())
+            .finish()
     }
 }
