@@ -66,7 +66,7 @@ impl Face {
 }
 
 #[derive(Default)]
-struct Reference {
+pub struct Reference {
     faces: Vec<Face>,
     points: Vec<Vec2>,
     faces_at: Vec<Vec<usize>>,
@@ -75,7 +75,7 @@ struct Reference {
 }
 
 impl Reference {
-    fn of(mesh: &NavMesh, filter: &Filter) -> Self {
+    pub fn of(mesh: &NavMesh, filter: &Filter) -> Self {
         let surface = mesh.surface();
         let mut reference = Self::default();
         let mut numbers = BTreeMap::new();
@@ -120,7 +120,7 @@ impl Reference {
     }
 
     /// `None` on forbidden floor, and on top of a wall.
-    fn add_point(&mut self, point: Vec3) -> Option<usize> {
+    pub fn add_point(&mut self, point: Vec3) -> Option<usize> {
         let face = self.faces.iter().position(|face| point.y < 1.0 && face.holds(flat(point), 1e-4))?;
         self.faces[face].points.push(self.points.len());
         self.faces_at.push(vec![face]);
@@ -148,7 +148,7 @@ impl Reference {
     }
 
     /// Dijkstra's search.
-    fn costs_from(&self, start: usize) -> Vec<f32> {
+    pub fn costs_from(&self, start: usize) -> Vec<f32> {
         let mut costs = vec![f32::INFINITY; self.points.len()];
         let mut open = BinaryHeap::from([Reverse((0, start))]);
         costs[start] = 0.0;
@@ -176,7 +176,7 @@ impl Reference {
     }
 
     /// Infinite if the path leaves the floor that is allowed. On a border, the cheaper side counts.
-    fn cost_of(&self, mesh: &NavMesh, path: &Path) -> f32 {
+    pub fn cost_of(&self, mesh: &NavMesh, path: &Path) -> f32 {
         let corners = Vec::from_iter(path.corners());
         let leg_cost = |index: usize| {
             if let Some((_, crossing)) = path.crossings().iter().find(|(corner, _)| *corner == index) {
