@@ -8,6 +8,9 @@ use super::view::View;
 use super::work;
 use crate::{Location, Path};
 
+/// A leg along a side of its cell is bent inward by this many meters.
+const BORDER_MARGIN: f64 = 0.02;
+
 /// Which parts of a route in loaded tiles are made exact.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Refine {
@@ -71,6 +74,7 @@ impl View<'_> {
 
     /// The path has no status yet.
     pub fn draft(&mut self, steps: &[Step], refine: Refine) -> Draft {
+        let steps = &self.clear_of_borders(steps);
         self.read.work += work::POINT * steps.len() as u64;
         let mut path = Path::default();
         path.points.push(self.location(steps[0].cell, steps[0].at));
@@ -91,6 +95,28 @@ impl View<'_> {
             }
         }
         Draft { path, parts }
+    }
+
+    /// Bends each leg that runs along a side of its cell a little into that cell. Rounding could otherwise put it in the
+    /// area beyond, which may cost much more.
+    fn clear_of_borders(&self, steps: &[Step]) -> Vec<Step> {
+        if self.query.has_uniform_cost() {
+            return steps.to_vec();
+        }
+        let mut cleared = vec![steps[0]];
+        for (before, &step) in steps.iter().zip(&steps[1..]) {
+            let middle = before.at.midpoint(step.at);
+            let inward = (self.center(step.cell) - middle).clamp_length_max(BORDER_MARGIN);
+            let outside = middle - inward / 8.0;
+            if step.link.is_none()
+                && before.at.distance(step.at) > 8.0 * BORDER_MARGIN
+                && self.shape(step.cell).clamp_into(step.cell.index, outside) != outside
+            {
+                cleared.push(Step { at: middle + inward, ..step });
+            }
+            cleared.push(step);
+        }
+        cleared
     }
 
     /// The part in loaded tiles that begins at a step, and ends soon after `meters` at the latest.

@@ -14,6 +14,7 @@ mod links;
 mod paths;
 mod points;
 mod portals;
+mod records;
 mod relief;
 mod search;
 mod shape;

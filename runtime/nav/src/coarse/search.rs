@@ -1,7 +1,8 @@
 //! A* over the cells of a view.
 //!
 //! A cell is reached by a straight line from the last turn of the route, which may be many cells back. So a cost is
-//! close to that of the straightened route, and not that of a zigzag through the cells.
+//! close to that of the straightened route, and not that of a zigzag through the cells. A cell can have several labels,
+//! and [`Records`] decides which.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,12 +14,20 @@ use super::enclosure::{ENCLOSURE_CELLS, EnclosureCheck};
 use super::label::{Label, crossing_of};
 use super::links::LinkStep;
 use super::portals::Portal;
+use super::records::Records;
 use super::view::{CellId, Spot, View};
 use super::work;
 use crate::mesh::{NONE, flat};
 
 /// Routes keep this many meters from the ends of a portal, so that no turn lies exactly on the next portal.
 const INSET: f64 = 0.01;
+/// A label must be cheaper than another by this share of the route's estimated cost. So a long search keeps few labels.
+/// The tolerance is at least `LEAST_TOLERANCE` meters, and at most `WIDEST_TOLERANCE` tile widths.
+const TOLERANCE: f64 = 0.004;
+const LEAST_TOLERANCE: f64 = 5.0 * INSET;
+const WIDEST_TOLERANCE: f64 = 0.35;
+/// Smoothing can bring a route within its limit, if it costs no more than this many times the limit.
+const LIMIT_MARGIN: f64 = 1.03;
 
 /// A point of a route, and how the route comes to it.
 #[derive(Clone, Copy)]
@@ -62,8 +71,9 @@ pub(super) struct Search {
     request: Request,
     labels: Vec<Label>,
     links: Vec<LinkStep>,
-    /// The lowest cost so far to the center of each cell. It is negative for a cell that is closed.
-    costs: Vec<f32>,
+    records: Records,
+    /// The cheapest label of the goal's cell so far, and its cost at the goal.
+    arrival: Option<(u32, f64)>,
     open: BinaryHeap<Reverse<u64>>,
     /// The heuristic's cost per meter, and its most meters.
     least_rate: f64,
@@ -93,7 +103,8 @@ impl Search {
             request,
             labels: Vec::new(),
             links: Vec::new(),
-            costs: Vec::new(),
+            records: Records::default(),
+            arrival: None,
             open: BinaryHeap::new(),
             least_rate: if request.is_greedy { 3.0 } else { f64::from(query.min_cost) },
             from_teleport: if request.is_greedy { f64::INFINITY } else { query.distance_to_teleports(goal) },
@@ -104,6 +115,8 @@ impl Search {
             enclosure: None,
             portals: Vec::new(),
         };
+        let estimate = search.least_rate * turn.distance(goal).min(search.from_teleport);
+        search.set_tolerance(view, request.start.cell, estimate);
         search.offer(view, Label { cell: request.start.cell, parent: NONE, link: NONE, turn, cost: 0.0, window: None });
         search
     }
@@ -112,7 +125,9 @@ impl Search {
     pub fn advance(&mut self, view: &mut View, work: u64) -> Poll<Option<Route>> {
         while view.read.work < work {
             let needs_closest = self.enclosure.is_some() || self.open.is_empty();
-            if let Some(check) = &mut self.enclosure_check {
+            if let Some(label) = self.final_arrival() {
+                return Poll::Ready(Some(self.route_to(label, flat(self.request.goal), true)));
+            } else if let Some(check) = &mut self.enclosure_check {
                 if let Poll::Ready(enclosure) = check.step(view, &self.request) {
                     self.enclosure = enclosure;
                     self.enclosure_check = None;
@@ -124,11 +139,9 @@ impl Search {
             } else if !self.is_past_enclosure(view)
                 && let Some(Reverse(entry)) = self.open.pop()
             {
-                if self.close(view, entry) {
-                    return Poll::Ready(Some(self.route_to(entry as u32, flat(self.request.goal), true)));
-                }
+                self.expand(view, entry);
             } else {
-                return Poll::Ready(Some(self.route_to(self.closest.label, self.closest.at, false)));
+                return Poll::Ready(Some(self.partial_route(view)));
             }
         }
         Poll::Pending
@@ -142,35 +155,63 @@ impl Search {
         Some(self.route_to(unpack(nearest).0, center_of(nearest), false))
     }
 
-    /// Closes the cell of an entry, and offers the ways out of it. Returns whether it is the goal's cell.
+    /// The label that reaches the goal, once no open label can beat it.
     #[inline]
-    fn close(&mut self, view: &mut View, entry: u64) -> bool {
-        let (index, _) = unpack(entry);
+    fn final_arrival(&self) -> Option<u32> {
+        let (label, cost) = self.arrival?;
+        let least_open = self.open.peek().map_or(f64::INFINITY, |&Reverse(entry)| unpack(entry).1);
+        if least_open + f64::from(self.records.tolerance) >= cost { Some(label) } else { None }
+    }
+
+    /// Offers the ways out of a label's cell, unless other labels have taken all its records.
+    #[inline]
+    fn expand(&mut self, view: &mut View, entry: u64) {
+        let (index, estimate) = unpack(entry);
         let label = self.labels[index as usize];
         view.read.work += work::OPEN_LIST;
-        let cost = self.cost_of(view, label.cell);
-        if *cost < 0.0 {
-            return false;
+        if !self.records.holders(view, label.cell).any(|holder| holder == index) {
+            return;
         }
-        *cost = -1.0;
-        if Some(label.cell) == self.request.goal_cell {
-            return true;
-        }
-        self.closed.push(entry);
-        if self.closed.len() == ENCLOSURE_CELLS {
-            self.enclosure_check = self.request.goal_cell.map(EnclosureCheck::new);
+        self.set_tolerance(view, label.cell, estimate);
+        if self.records.close(view, label.cell) {
+            self.closed.push(entry);
+            if self.closed.len() == ENCLOSURE_CELLS {
+                self.enclosure_check = self.request.goal_cell.map(EnclosureCheck::new);
+            }
         }
         let mut portals = std::mem::take(&mut self.portals);
         view.portals(label.cell, &mut portals);
+        let came_from = if label.window.is_some() { Some(self.labels[label.parent as usize].cell) } else { None };
         for portal in &portals {
-            if *self.cost_of(view, portal.to) >= 0.0 && view.allows_step(label.cell, portal.to) {
-                let beyond = self.through(view, &label, index, portal);
-                self.offer(view, beyond);
+            if Some(portal.to) != came_from
+                && view.allows_step(label.cell, portal.to)
+                && (Some(portal.to) == self.request.goal_cell || self.records.may_be_beaten(view, portal.to, &label))
+            {
+                self.offer_portal(view, &label, index, portal);
             }
         }
         self.portals = portals;
         self.offer_links(view, &label, index);
-        false
+    }
+
+    #[inline]
+    fn set_tolerance(&mut self, view: &View, cell: CellId, estimate: f64) {
+        // The way out of a forbidden area costs so much that it would hide every other difference.
+        let ends = [self.request.start.position, self.request.goal];
+        let scale = estimate.min(ends.into_iter().map(|end| flat(end).distance(view.center(cell))).sum());
+        let tolerance = (TOLERANCE * scale).min(WIDEST_TOLERANCE * f64::from(view.mesh.tile_width()));
+        self.records.tolerance = if self.request.is_greedy { f32::MAX } else { tolerance.max(LEAST_TOLERANCE) as f32 };
+    }
+
+    /// The route to the closest point, by the cheapest label of its cell.
+    fn partial_route(&mut self, view: &mut View) -> Route {
+        let Closest { label, at, .. } = self.closest;
+        let cell = self.labels[label as usize].cell;
+        let rate = view.rate(cell);
+        let cost_by = |label: u32| self.labels[label as usize].cost_to(at, rate);
+        let holders = self.records.holders(view, cell).filter(|&holder| holder != NONE);
+        let cheapest = holders.fold(label, |best, other| if cost_by(other) < cost_by(best) { other } else { best });
+        self.route_to(cheapest, at, false)
     }
 
     /// The rest of the level need not be searched once the route has come up to the enclosure.
@@ -200,64 +241,58 @@ impl Search {
         }
     }
 
-    #[inline]
-    fn cost_of(&mut self, view: &View, cell: CellId) -> &mut f32 {
-        let index = (view.read.tiles[cell.tile as usize].first_cell + cell.index) as usize;
-        if index >= self.costs.len() {
-            self.costs.resize(2 * view.read.cell_count as usize, f32::INFINITY);
-        }
-        &mut self.costs[index]
-    }
-
-    /// The point of a cell by which the ways into it are compared.
-    #[inline]
-    fn target_in(&self, view: &View, cell: CellId) -> DVec2 {
-        if Some(cell) == self.request.goal_cell { flat(self.request.goal) } else { view.center(cell) }
-    }
-
+    /// Keeps a label if it is the cheapest way so far to a point of its cell, or to the goal.
     #[inline]
     fn offer(&mut self, view: &mut View, label: Label) {
-        view.read.work += work::LABEL;
-        let target = self.target_in(view, label.cell);
         let rate = view.rate(label.cell);
-        let cost = label.cost_to(target, rate);
-        let estimate = cost + self.least_rate * target.distance(flat(self.request.goal)).min(self.from_teleport);
-        // A route may only touch a cell, and not come near its center.
-        let is_within_limit = estimate - 2.0 * rate * f64::from(view.mesh.tile_width()) < self.request.limit;
-        let known = self.cost_of(view, label.cell);
-        if (cost as f32) < *known && is_within_limit {
-            *known = cost as f32;
-            self.open.push(Reverse(u64::from((estimate as f32).to_bits()) << 32 | self.labels.len() as u64));
+        let goal = flat(self.request.goal);
+        let index = self.labels.len() as u32;
+        let mut is_best = self.records.enter(view, &label, index);
+        if Some(label.cell) == self.request.goal_cell {
+            let cost = label.cost_to(goal, rate);
+            if self.arrival.is_none_or(|(_, least)| cost < least) && cost < LIMIT_MARGIN * self.request.limit {
+                self.arrival = Some((index, cost));
+                is_best = true;
+            }
+        }
+        if is_best {
+            view.read.work += work::LABEL;
+            let estimate = label.estimate(rate, goal, self.least_rate, self.from_teleport);
+            if estimate < LIMIT_MARGIN * self.request.limit {
+                self.open.push(Reverse(u64::from((estimate as f32).to_bits()) << 32 | u64::from(index)));
+            }
             self.labels.push(label);
         }
     }
 
     #[inline]
-    fn through(&self, view: &mut View, label: &Label, index: u32, portal: &Portal) -> Label {
+    fn offer_portal(&mut self, view: &mut View, label: &Label, index: u32, portal: &Portal) {
         let [right, left] = portal.ends;
         let inset = (left - right) * (INSET / left.distance(right)).min(0.25);
         let ends = [right + inset, left - inset];
         let rate = view.rate(label.cell);
-        let next_rate = view.rate(portal.to);
-        let target = self.target_in(view, portal.to);
         let beyond = Label { cell: portal.to, parent: index, link: NONE, ..*label };
         let turning_at = |turn: DVec2, window| Label { turn, cost: label.cost_to(turn, rate), window, ..beyond };
-        if next_rate != rate {
-            view.read.work += work::COST_BORDER;
+        if view.rate(portal.to) != rate {
+            let is_last = Some(portal.to) == self.request.goal_cell;
+            let target = if is_last { flat(self.request.goal) } else { view.center(portal.to) };
             let straight = crossing_of(ends, label.turn, target);
             let nearest = [label.turn, target].map(|point| crossing_of(ends, point, point + (left - right).perp()));
-            let entries = [straight, straight.midpoint(nearest[0]), straight.midpoint(nearest[1])];
-            let labels = entries.into_iter().chain(nearest).chain(ends).map(|entry| turning_at(entry, None));
-            let costed = labels.map(|label| (label.cost_to(target, next_rate), label));
-            return costed.min_by(|a, b| a.0.total_cmp(&b.0)).map_or(beyond, |(_, label)| label);
+            let parts = self.records.parts_of(ends, rate.max(view.rate(portal.to))).max(2);
+            let samples = (0..=parts).map(|part| ends[0].lerp(ends[1], f64::from(part) / f64::from(parts)));
+            for entry in [straight].into_iter().chain(nearest).chain(samples) {
+                self.offer(view, turning_at(entry, None));
+            }
+            return;
         }
-        let aim = crossing_of(ends, label.turn, target);
-        if let Some(turn) = label.turn_toward(aim) {
-            return turning_at(turn, Some(ends));
+        let (visible, is_hidden) = label.view_of(ends);
+        if visible.is_some() {
+            self.offer(view, Label { window: visible, ..beyond });
         }
-        match label.visible_part(ends) {
-            Some(window) => Label { window: Some(window), ..beyond },
-            None => turning_at(aim, None),
+        for (end, is_hidden) in label.window.into_iter().flatten().zip(is_hidden) {
+            if is_hidden {
+                self.offer(view, turning_at(end, Some(ends)));
+            }
         }
     }
 
@@ -267,10 +302,8 @@ impl Search {
             if link.from.cell == label.cell {
                 let cost = label.cost_to(flat(link.from.position), view.rate(label.cell)) + link.cost;
                 let turn = flat(link.to.position);
-                self.offer(
-                    view,
-                    Label { cell: link.to.cell, parent, link: self.links.len() as u32, turn, cost, window: None },
-                );
+                let number = self.links.len() as u32;
+                self.offer(view, Label { cell: link.to.cell, parent, link: number, turn, cost, window: None });
                 self.links.push(link);
             }
         }

@@ -43,7 +43,7 @@ pub(super) struct ViewTile {
     shape: TileShape,
     pub position: TilePosition,
     /// The number of cells in the tiles before it.
-    pub first_cell: u32,
+    first_cell: u32,
     /// The links that start or end here. `None` until they are needed.
     pub links: Option<Vec<LinkStep>>,
     block: u32,
@@ -102,6 +102,12 @@ impl<'a> View<'a> {
     #[inline]
     pub fn shape(&self, cell: CellId) -> &Shape {
         self.shape_of_tile(cell.tile)
+    }
+
+    /// The view numbers the cells from 0, in the order in which it reads their tiles.
+    #[inline]
+    pub fn number_of(&self, cell: CellId) -> usize {
+        (self.read.tiles[cell.tile as usize].first_cell + cell.index) as usize
     }
 
     #[inline]

@@ -46,7 +46,7 @@ fn paths_exist_as_on_the_whole_navmesh_and_cost_nearly_the_same_whichever_tiles_
     for seed in 0..3 {
         let mut random = Random::new(seed, 1);
         let whole = bake_whole(&country(seed));
-        for round in 0..60 {
+        for round in 0..135 {
             let [start, goal] = [(); 2].map(|()| whole.random_point(&mut random).unwrap().position);
             let mesh = match round / 3 % 3 {
                 0 => window(&whole, |_| false),
@@ -59,21 +59,24 @@ fn paths_exist_as_on_the_whole_navmesh_and_cost_nearly_the_same_whichever_tiles_
             assert_eq!(coarse.status(), exact.status(), "{case}");
             let is_complete = exact.status() == PathStatus::Complete;
             assert_eq!(mesh.query(filter).path_exists(start, goal, PathTest::Exact), Ok(is_complete), "{case}");
-            if is_complete && exact.length() > 40.0 {
+            if is_complete {
                 let ratio = cost_on(&whole, filter, &coarse) / cost_on(&whole, filter, &exact);
                 ratios[round % 3].push(ratio);
-                if round % 3 == 1 {
+                if round % 3 == 1 && exact.length() > 40.0 {
                     let reported = mesh.query(filter).path_cost(&coarse) / whole.query(filter).path_cost(&exact);
                     assert!((0.85..1.1).contains(&reported), "{case}: {reported}");
                 }
             }
         }
     }
-    for ratios in ratios {
+    for (index, ratios) in ratios.into_iter().enumerate() {
         let mean = ratios.iter().sum::<f32>() / ratios.len() as f32;
         let worst = ratios.iter().copied().fold(0.0, f32::max);
-        println!("{} paths: mean {mean}, worst {worst}", ratios.len());
-        assert!(ratios.len() > 30 && mean < 1.02 && worst < 1.1);
+        let misses = ratios.iter().filter(|&&ratio| ratio > 1.02).count();
+        println!("{} paths: mean {mean}, worst {worst}, {misses} over 2%", ratios.len());
+        // The graph moves the borders of baked areas a little, so a leg along one may be on its costly side.
+        let is_close = if index == 1 { misses <= ratios.len() / 50 && worst < 1.1 } else { worst < 1.01 };
+        assert!(ratios.len() > 100 && mean < 1.005 && is_close);
     }
 }
 
