@@ -41,6 +41,18 @@ fn time_paths(mesh: &NavMesh, filter: &Filter, points: &[Vec3]) -> [f64; 2] {
     [times.iter().sum::<f64>() / times.len() as f64, times.iter().copied().fold(0.0, f64::max)]
 }
 
+/// The seconds of one unit of work, in sliced searches from each point to the next.
+fn time_unit(mesh: &NavMesh, filter: &Filter, points: &[Vec3]) -> f64 {
+    let mut seconds = 0.0;
+    let mut work = 0;
+    for ends in points.windows(2) {
+        let mut search = mesh.query(filter).begin_search(ends[0], ends[1]).unwrap();
+        seconds += seconds_of(|| while !search.advance(5000) {});
+        work += search.work_done();
+    }
+    seconds / work as f64
+}
+
 /// The seconds of one agent's tick, after it has its path.
 fn time_agents(mesh: &NavMesh, starts: impl Iterator<Item = Vec3>, trip: Option<Vec3>) -> f64 {
     let mut agents = Vec::from_iter(starts.map(|position| {
@@ -72,6 +84,7 @@ pub fn costs() {
         let [mean, worst] = time_paths(&mesh, filter, &points[..=PATHS]);
         println!("| {name} | {:.1} ms, and {:.1} ms at worst |", mean * 1e3, worst * 1e3);
     }
+    println!("| A unit of work | {:.0} ns |", time_unit(&mesh, &by_road, &points[..=PATHS]) * 1e9);
     for (name, trip) in [("travels", Some(Vec3::new(200.0, 0.0, 100.0))), ("is dormant", None)] {
         let seconds = time_agents(&mesh, points.iter().copied(), trip);
         println!("| A tick of an agent that {name} | {:.2} µs |", seconds * 1e6);

@@ -4,6 +4,7 @@ mod areas;
 mod bake;
 mod cheapest;
 mod coarse_agents;
+mod coarse_budget;
 mod coarse_costs;
 mod coarse_paths;
 mod country;
