@@ -24,6 +24,13 @@ pub(super) enum Trap {
     Reported,
 }
 
+impl Trap {
+    /// The state after a frame in which the agent is trapped.
+    pub fn again(self) -> Self {
+        if self == Self::Free { Self::Unreported } else { self }
+    }
+}
+
 /// What an agent stands on.
 #[derive(Clone, Copy)]
 pub(super) enum Footing<'a> {
@@ -36,6 +43,14 @@ impl Footing<'_> {
         match *self {
             Self::Mesh(_, feet) => feet.position,
             Self::Open(position) => position,
+        }
+    }
+
+    /// It is coarse where there is no polygon to stand on.
+    pub fn location(&self) -> Location {
+        match *self {
+            Self::Mesh(_, feet) => feet,
+            Self::Open(position) => Location::coarse(position),
         }
     }
 
@@ -71,7 +86,7 @@ impl NavAgent {
         self.mesh.set(mesh);
         self.wall_distance = mesh.agent_dimensions().radius;
         if mesh.has_coarse_graph() && self.change_ground(mesh, here, was_moved) {
-            return Some(Footing::Open(here));
+            return self.find_coarse_footing(mesh, here);
         }
         let revision_before = std::mem::replace(&mut self.revision, mesh.revision);
         let is_new_mesh = revision_before != mesh.revision;
@@ -117,7 +132,7 @@ impl NavAgent {
                     Some(exit)
                 }
                 WayOut::Trapped => {
-                    self.trap = if trap == Trap::Free { Trap::Unreported } else { trap };
+                    self.trap = trap.again();
                     None
                 }
             },

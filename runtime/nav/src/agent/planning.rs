@@ -42,7 +42,7 @@ impl NavAgent {
         if work == 0 {
             return true;
         }
-        let feet = if let Footing::Mesh(_, feet) = footing { feet } else { Location::coarse(footing.position()) };
+        let feet = footing.location();
         let query = mesh.query(&self.settings.filter);
         if self.search.is_none() && !self.choose_goal(feet.position, Some((&query, &feet))) {
             return false;

@@ -57,7 +57,7 @@ impl NavAgent {
         self.route.forbidden = mesh.map(|mesh| mesh.forbidden_by(&self.settings.filter)).unwrap_or_default();
         let wanted = if self.is_trapped() { Vec2::ZERO } else { ground(velocity) };
         let velocity = from_ground(self.limit_on_slope(footing, wanted, wanted.length()));
-        let feet = self.slide_by(footing, ground(velocity) * dt);
+        let feet = self.slide_across_level(mesh, footing, ground(velocity) * dt);
         pose.position = feet + Vec3::Y * self.settings.effective_feet_offset();
         self.velocity = velocity;
         self.position = Some(pose.position);
@@ -195,7 +195,7 @@ impl NavAgent {
             return (footing.position(), None);
         }
         match mesh {
-            Some(mesh) if self.is_off_tiles() => self.travel_on(mesh, here, dt),
+            Some(mesh) if self.is_off_tiles() => self.travel_on(mesh, footing.position(), dt),
             _ => self.follow_path(footing, crowd, dt),
         }
     }

@@ -16,8 +16,8 @@ use super::stuck_detector::StuckDetector;
 use super::{Mover, NavAgent, NavEvent};
 use crate::coarse::Refine;
 use crate::mesh::flat;
-use crate::query::{Ending, LevelSearch, nearest_on_segment};
-use crate::{Filter, Location, NavMesh, PathStatus, Query};
+use crate::query::{Ending, LevelSearch, WayOut, nearest_on_segment};
+use crate::{Filter, Location, NavMesh, PathStatus, Query, TilePosition};
 
 /// An agent leaves the loaded tiles this many meters before their border, which is a wall to it.
 const LEAVING_DISTANCE: f32 = 1.0;
@@ -48,9 +48,17 @@ pub(super) struct Travel {
     dead_end: Option<Vec3>,
     /// The obstacles and areas that the path crossed when it was planned.
     known_volumes: Vec<u64>,
+    /// The tiles that were loaded when the path was planned through them, and that still are.
+    loaded_tiles: Vec<TilePosition>,
 }
 
 impl Travel {
+    /// Whether the path has lost its floor in a tile that has been unloaded since the last call.
+    fn has_lost_floor(&mut self, mesh: &NavMesh, route: &Route) -> bool {
+        let gone = Vec::from_iter(self.loaded_tiles.extract_if(.., |position| mesh.tile_at(*position).is_none()));
+        gone.into_iter().any(|position| !mesh.has_coarse_floor_under(&route.path, route.next, position))
+    }
+
     fn has_new_volume_along(&self, mesh: &NavMesh, points: &[Location]) -> bool {
         mesh.volumes_along(points).iter().any(|volume| self.known_volumes.binary_search(volume).is_err())
     }
@@ -63,6 +71,7 @@ pub(super) struct CoarsePlan {
     is_renewal: bool,
     /// The obstacles and areas that it crosses, on the navmesh that it was planned on.
     known_volumes: Vec<u64>,
+    loaded_tiles: Vec<TilePosition>,
 }
 
 impl Route {
@@ -78,7 +87,8 @@ impl Route {
         }
         self.start_following(query);
         let known_volumes = query.mesh.volumes_along(&self.path.points);
-        Some(CoarsePlan { is_renewal: matches!(ending, Ending::Renewed), known_volumes })
+        let loaded_tiles = query.mesh.loaded_tiles_along(&self.path);
+        Some(CoarsePlan { is_renewal: matches!(ending, Ending::Renewed), known_volumes, loaded_tiles })
     }
 }
 
@@ -142,6 +152,35 @@ impl NavAgent {
         false
     }
 
+    /// What an agent stands on where its tile is not loaded. Before it plans a path, it leaves any obstacle that covers it.
+    pub(super) fn find_coarse_footing<'a>(&mut self, mesh: &NavMesh, here: Vec3) -> Option<Footing<'a>> {
+        let trap = std::mem::take(&mut self.trap);
+        if self.has_path() || (self.destination().is_none() && trap == Trap::Free) {
+            return Some(Footing::Open(here));
+        }
+        match mesh.coarse_way_out(here) {
+            WayOut::NotCovered => Some(Footing::Open(here)),
+            WayOut::Exit(exit) => Some(Footing::Open(exit.position)),
+            WayOut::Trapped => {
+                self.trap = trap.again();
+                None
+            }
+        }
+    }
+
+    /// Like [`slide_by`](Self::slide_by), for a move that may start or end where no tile is loaded.
+    pub(super) fn slide_across_level(&mut self, mesh: Option<&NavMesh>, footing: Footing, by: Vec2) -> Vec3 {
+        let goal = footing.position() + from_ground(by);
+        let Some(mesh) = mesh.filter(|mesh| self.is_off_tiles() || mesh.is_unloaded(goal)) else {
+            return self.slide_by(footing, by);
+        };
+        let Some(feet) = mesh.query(&self.settings.filter).coarse_slide(&footing.location(), goal) else {
+            return self.slide_by(footing, by);
+        };
+        self.feet = if feet.is_coarse() { None } else { Some(feet) };
+        feet.position
+    }
+
     /// Whether the path leaves the loaded tiles just ahead.
     fn is_leaving(&self, mesh: &NavMesh, here: Vec3) -> bool {
         let path = &self.route.path;
@@ -169,7 +208,7 @@ impl NavAgent {
         if is_due {
             travel.since_check = 0.0;
             // Nothing else stops an agent on the coarse graph, and a search can take seconds.
-            if travel.is_off_tiles && self.is_blocked_just_ahead(mesh) {
+            if travel.has_lost_floor(mesh, &self.route) || (travel.is_off_tiles && self.is_blocked_just_ahead(mesh)) {
                 self.route.clear();
             }
         }
@@ -247,14 +286,19 @@ impl NavAgent {
 
     /// Notes how the agent's new route to `goal` was planned.
     pub(super) fn note_plan(&mut self, plan: Option<CoarsePlan>, goal: Vec3) {
-        let Some(CoarsePlan { is_renewal, known_volumes }) = plan else {
+        let Some(CoarsePlan { is_renewal, known_volumes, loaded_tiles }) = plan else {
             // The agent's ground may have gone during a long search.
             self.travel.take_if(|travel| !travel.is_off_tiles);
             return;
         };
         let travel = self.travel.get_or_insert_default();
         travel.known_volumes = known_volumes;
-        if !is_renewal {
+        let earlier_tiles = std::mem::replace(&mut travel.loaded_tiles, loaded_tiles);
+        if is_renewal {
+            travel.loaded_tiles.extend(earlier_tiles);
+            travel.loaded_tiles.sort_unstable();
+            travel.loaded_tiles.dedup();
+        } else {
             travel.searched_for = goal;
             travel.since_search = 0.0;
             let is_partial = self.route.path.status() == PathStatus::Partial;
@@ -308,7 +352,8 @@ impl NavAgent {
     }
 
     /// `stride` is measured along the ground. The move stops at a link.
-    fn stride_along(&mut self, mesh: &NavMesh, mut feet: Vec3, mut stride: f32) -> Vec3 {
+    fn stride_along(&mut self, mesh: &NavMesh, mut feet: Vec3, whole_stride: f32) -> Vec3 {
+        let mut stride = whole_stride;
         while let Some(corner) = self.route.next_corner() {
             let leg = corner.position - feet;
             // Close to a corner, an error of the height must not count as a slope.
@@ -323,6 +368,6 @@ impl NavAgent {
                 break;
             }
         }
-        feet.with_y(mesh.coarse_height(feet).unwrap_or(feet.y))
+        feet.with_y(mesh.coarse_height(feet, whole_stride).unwrap_or(feet.y))
     }
 }

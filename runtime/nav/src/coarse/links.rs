@@ -4,7 +4,7 @@ use glam::{DVec2, Vec3};
 
 use super::view::{Spot, View};
 use super::work;
-use crate::mesh::{LevelLink, Rectangle, flat};
+use crate::mesh::{LINK_END_TOLERANCE, LevelLink, Rectangle, flat};
 use crate::{Crossing, DEFAULT_SNAP_RANGE, LinkKind, NavMesh, Query};
 
 /// One direction of a link that the query may use.
@@ -21,7 +21,7 @@ pub(super) struct LinkStep {
 impl Query<'_> {
     /// A lower bound on the meters from a point to any end of a teleport. Only a teleport can cost less than
     /// the distance that it covers.
-    pub(super) fn distance_to_teleports(&self, point: DVec2) -> f64 {
+    pub(crate) fn distance_to_teleports(&self, point: DVec2) -> f64 {
         if !self.allows_kind(LinkKind::Teleport) {
             return f64::INFINITY;
         }
@@ -82,18 +82,20 @@ impl View<'_> {
         if !(mesh.is_unloaded(link.start) || mesh.is_unloaded(link.end)) {
             return None;
         }
-        // As among loaded tiles, an end does not move out from under an obstacle, and only a generated link is blocked
-        // between its ends.
-        let is_blocked = |from: Vec3, to: Vec3| {
-            let mut volumes = mesh.volumes_touching(Rectangle::around(&[from, to], 0.0));
-            volumes.any(|volume| volume.area_type.is_none() && volume.cutter.crosses(from, to, 0.0))
-        };
-        if is_blocked(link.start, link.start)
-            || is_blocked(link.end, link.end)
-            || (link.name.is_empty() && is_blocked(link.start, link.end))
-        {
-            return None;
+        let ends = [self.find_end(link.start)?, self.find_end(link.end)?];
+        if mesh.is_link_barred(link, ends.map(|end| end.position)) { None } else { Some(ends) }
+    }
+
+    /// As among loaded tiles, an end does not move out from under an obstacle.
+    fn find_end(&mut self, point: Vec3) -> Option<Spot> {
+        let mesh = self.mesh;
+        if mesh.obstacles_near(Rectangle::around(&[point], DEFAULT_SNAP_RANGE)).next().is_none() {
+            return self.snap(point, DEFAULT_SNAP_RANGE, |_| true);
         }
-        Some([self.snap(link.start, DEFAULT_SNAP_RANGE, |_| true)?, self.snap(link.end, DEFAULT_SNAP_RANGE, |_| true)?])
+        if !mesh.is_unloaded(point) {
+            return self.spot_of(&mesh.find_link_end(point)?, 0.0);
+        }
+        let anchor = mesh.only_coarse_graph().coarse_snap(point, DEFAULT_SNAP_RANGE)?;
+        self.snap(anchor.position, LINK_END_TOLERANCE, |_| true)
     }
 }

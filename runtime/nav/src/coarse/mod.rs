@@ -109,10 +109,12 @@ impl NavMesh {
         if self.tiles.at(position).is_some() { None } else { graph.shape_at(position) }
     }
 
-    /// The height of the coarse floor that is nearest to a point in a tile that is not loaded.
-    pub(crate) fn coarse_height(&self, point: Vec3) -> Option<f32> {
-        let nearest = self.stand_in_at(self.tile_position(point))?.nearest(point, |_| true)?;
-        Some(nearest.position.y)
+    /// The height of the coarse floor at feet that have just moved by `stride` meters, in a tile that is not loaded. `None`
+    /// if the nearest floor is another story, as where a route along a bridge's edge touches a tile with only the ground.
+    pub(crate) fn coarse_height(&self, feet: Vec3, stride: f32) -> Option<f32> {
+        let shape = self.stand_in_at(self.tile_position(feet))?;
+        let height = shape.nearest(feet, |_| true)?.position.y;
+        if (height - feet.y).abs() <= shape.height_error() + stride { Some(height) } else { None }
     }
 
     /// Reads a graph for this navmesh's level. Returns false if the bytes are not valid.

@@ -1,4 +1,4 @@
-//! Nearest points, raycasts, random points and escapes where tiles are not loaded.
+//! Nearest points, slides, raycasts, random points and escapes where tiles are not loaded.
 
 use std::collections::BTreeSet;
 use std::f32::consts::TAU;
@@ -15,6 +15,8 @@ use crate::{Filter, Location, NavMesh, Path, Query, Raycast};
 
 /// The limit for rejection sampling.
 const TRIES: usize = 256;
+/// A slide also uses the portals that are this many meters outside its circle, because positions are only `f32`.
+const SLIDE_MARGIN: f64 = 2e-3;
 const ESCAPE_DIRECTIONS: u32 = 16;
 /// An escape goes this many meters farther than it must, and is of use only if it gains as many.
 const ESCAPE_MARGIN: f32 = 1.0;
@@ -25,6 +27,23 @@ impl View<'_> {
         let spot = self.locate(point, range, is_wanted)?;
         let is_near = (spot.position.y - point.y).abs() <= range + self.shape(spot.cell).height_error();
         if is_near { Some(spot) } else { None }
+    }
+
+    /// The cells that can be reached from one of them without leaving a circle.
+    fn flood(&mut self, first: CellId, center: DVec2, radius: f64) -> BTreeSet<CellId> {
+        let mut reached = BTreeSet::from([first]);
+        let mut pending = vec![first];
+        let mut portals = Vec::new();
+        while let Some(cell) = pending.pop() {
+            self.portals(cell, &mut portals);
+            for portal in &portals {
+                let is_near = nearest_on_segment(portal.ends[0], portal.ends[1], center).distance(center) <= radius;
+                if is_near && self.allows_step(cell, portal.to) && reached.insert(portal.to) {
+                    pending.push(portal.to);
+                }
+            }
+        }
+        reached
     }
 
     fn location_of(&self, spot: Spot) -> Location {
@@ -47,6 +66,24 @@ impl Query<'_> {
         Some(view.location_of(spot))
     }
 
+    /// [`Query::move_along_surface`] through the whole level.
+    pub(crate) fn coarse_slide(&self, from: &Location, to: Vec3) -> Option<Location> {
+        let mut view = View::new(self)?;
+        let start = if self.mesh.is_valid(from) {
+            view.spot_of(from, 0.0)?
+        } else {
+            view.snap(from.position, self.range, |_| true)?
+        };
+        let [origin, goal] = [start.position, to].map(flat);
+        let cells = view.flood(start.cell, origin.midpoint(goal), origin.distance(goal) / 2.0 + SLIDE_MARGIN);
+        let ends = cells.into_iter().map(|cell| view.location(cell, view.shape(cell).clamp_into(cell.index, goal)));
+        // The height decides only between stories.
+        let miss = |end: &Location| {
+            flat(end.position).distance(goal) + 1e-4 * f64::from((end.position.y - start.position.y).abs())
+        };
+        ends.min_by(|a, b| miss(a).total_cmp(&miss(b)))
+    }
+
     pub(crate) fn coarse_raycast(&self, from: Vec3, to: Vec3) -> Option<Raycast> {
         let mut view = View::new(self)?;
         let start = view.spot_of(&self.snap_start(from)?, self.range)?;
@@ -61,10 +98,10 @@ impl Query<'_> {
         Some(Raycast { end: view.location(cell, at), wall_normal })
     }
 
-    /// What the area types add to the length of a path's legs in tiles that are not loaded.
-    pub(crate) fn coarse_surcharge(&self, path: &Path) -> f64 {
-        let Some(mut view) = View::new(self) else { return 0.0 };
-        let mut surcharge = 0.0;
+    /// The area type of each leg of a path that is in a tile that is not loaded, with the corner at which it starts.
+    pub(crate) fn coarse_leg_areas(&self, path: &Path) -> Vec<(usize, Area)> {
+        let Some(mut view) = View::new(self) else { return Vec::new() };
+        let mut areas = Vec::new();
         for (corner, leg) in path.points.windows(2).enumerate() {
             let middle = leg[0].position.midpoint(leg[1].position);
             if leg[1].is_coarse()
@@ -72,10 +109,10 @@ impl Query<'_> {
                 && self.mesh.is_unloaded(middle)
                 && let Some(spot) = view.locate(middle, 0.0, |_| true)
             {
-                surcharge += (view.rate(spot.cell) - 1.0) * flat(leg[0].position).distance(flat(leg[1].position));
+                areas.push((corner, view.area(spot.cell)));
             }
         }
-        surcharge
+        areas
     }
 
     pub(crate) fn coarse_point_around(
@@ -91,22 +128,9 @@ impl Query<'_> {
         if flat(start.position).distance(middle) > f64::from(radius) {
             return None;
         }
-        let mut reached = BTreeSet::from([first]);
-        let mut pending = vec![first];
-        let mut portals = Vec::new();
-        let mut extent = 0.0f64;
-        while let Some(cell) = pending.pop() {
-            let corners = view.shape(cell).ring(cell.index).iter();
-            extent = corners.map(|corner| flat(corner.at).distance(middle)).fold(extent, f64::max);
-            view.portals(cell, &mut portals);
-            for portal in &portals {
-                let is_near =
-                    nearest_on_segment(portal.ends[0], portal.ends[1], middle).distance(middle) <= f64::from(radius);
-                if is_near && view.allows_step(cell, portal.to) && reached.insert(portal.to) {
-                    pending.push(portal.to);
-                }
-            }
-        }
+        let reached = view.flood(first, middle, radius.into());
+        let corners = reached.iter().flat_map(|cell| view.shape(*cell).ring(cell.index));
+        let extent = corners.map(|corner| flat(corner.at).distance(middle)).fold(0.0, f64::max);
         for _ in 0..TRIES {
             let point = center + random.in_disc(radius.min(extent as f32));
             let tile = view.tile_at(self.mesh.tile_position(point));
@@ -152,5 +176,12 @@ impl NavMesh {
     /// [`Query::coarse_closest`] with no filter.
     pub(crate) fn coarse_snap(&self, point: Vec3, range: f32) -> Option<Location> {
         self.query(&Filter::default()).snapping_within(range).coarse_closest(point)
+    }
+
+    pub(crate) fn coarse_area_at(&self, point: Vec3) -> Option<Area> {
+        let query = self.query(&Filter::default());
+        let mut view = View::new(&query)?;
+        let spot = view.snap(point, 0.0, |_| true)?;
+        Some(view.area(spot.cell))
     }
 }

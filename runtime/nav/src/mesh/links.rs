@@ -12,6 +12,9 @@ use super::placed::Placed;
 use super::{LinkEdgeId, NavMesh, PolygonId, Rectangle, TilePosition};
 use crate::{DEFAULT_SNAP_RANGE, Link, LinkKind, Location};
 
+/// A link's end still works if it is this many meters under the edge of an obstacle.
+pub(crate) const LINK_END_TOLERANCE: f32 = 10.0 * CUT_TOLERANCE as f32;
+
 /// Identifies an off-mesh link within one navmesh. A link keeps its id while tiles come and go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct LinkId(u64);
@@ -320,23 +323,23 @@ impl NavMesh {
     }
 
     fn find_ends(&self, link: &Link) -> Option<[Location; 2]> {
-        let ends = [self.find_end(link.start)?, self.find_end(link.end)?];
-        let [from, to] = ends.map(|end| end.position);
-        // An obstacle blocks only generated links. A designer may have placed a link to lead over the obstacle.
-        let is_blocked = link.name.is_empty()
-            && self
-                .obstacles_near(Rectangle::around(&[from, to], 0.0))
-                .any(|it| it.bars(from, to, self.info.agent.height));
-        if is_blocked { None } else { Some(ends) }
+        let ends = [self.find_link_end(link.start)?, self.find_link_end(link.end)?];
+        if self.is_link_barred(link, ends.map(|end| end.position)) { None } else { Some(ends) }
     }
 
-    fn find_end(&self, point: glam::Vec3) -> Option<Location> {
+    /// An obstacle blocks only generated links. A designer may have placed a link to lead over the obstacle.
+    pub(crate) fn is_link_barred(&self, link: &Link, [from, to]: [glam::Vec3; 2]) -> bool {
+        let obstacles = || self.obstacles_near(Rectangle::around(&[from, to], 0.0));
+        link.name.is_empty() && obstacles().any(|it| it.bars(from, to, self.info.agent.height))
+    }
+
+    pub(crate) fn find_link_end(&self, point: glam::Vec3) -> Option<Location> {
         let place = Rectangle::around(&[point], DEFAULT_SNAP_RANGE);
         if self.obstacles_near(place).next().is_none() {
             return self.closest(point, DEFAULT_SNAP_RANGE);
         }
         // An end does not move away from an obstacle, because that could take it to the other side of a door.
         let anchor = self.uncarved_around(place).closest(point, DEFAULT_SNAP_RANGE)?;
-        self.closest(anchor.position, 10.0 * CUT_TOLERANCE as f32)
+        self.closest(anchor.position, LINK_END_TOLERANCE)
     }
 }

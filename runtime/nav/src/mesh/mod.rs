@@ -60,7 +60,7 @@ pub(crate) use id_map::{IdMap, Slot};
 pub use ids::TilePosition;
 pub(crate) use ids::{CornerId, EdgeId, LinkEdgeId, PatchId, PolygonId, TileId, TileSide};
 pub use links::LinkId;
-pub(crate) use links::{LevelLink, LinkEdge};
+pub(crate) use links::{LINK_END_TOLERANCE, LevelLink, LinkEdge};
 pub(crate) use mesh_tile::{Corner, Edge, MeshTile, Polygon};
 pub use nav_tile::NavTile;
 pub(crate) use placed::{Placed, Rectangle};
@@ -164,10 +164,15 @@ impl NavMesh {
     /// [valid](Self::is_valid).
     #[doc(alias = "getPolyArea")]
     pub fn area_at(&self, location: &Location) -> Option<&str> {
-        if !self.is_valid(location) {
-            return None;
+        if location.is_coarse() {
+            return self.name_of_area(self.coarse_area_at(location.position)?);
         }
-        Some(&self.area_names()[self.area_types.name_index(self.polygon(location.polygon).area)?])
+        if self.is_valid(location) { self.name_of_area(self.polygon(location.polygon).area) } else { None }
+    }
+
+    /// `None` for plain floor.
+    pub(crate) fn name_of_area(&self, area: Area) -> Option<&str> {
+        Some(&self.area_names()[self.area_types.name_index(area)?])
     }
 
     /// The number of convex polygons.

@@ -13,6 +13,11 @@ const CACHE_SIZE: usize = 16;
 pub(super) struct UncarvedCache(Mutex<VecDeque<(TileRange, Arc<NavMesh>)>>);
 
 impl NavMesh {
+    /// The coarse graph, with no tiles, obstacles or added areas.
+    pub(crate) fn only_coarse_graph(&self) -> Self {
+        Self { info: self.info, area_types: self.area_types.clone(), coarse: self.coarse.clone(), ..Self::default() }
+    }
+
     /// The tiles that touch a rectangle, with no obstacles and no links.
     pub(crate) fn uncarved_around(&self, place: Rectangle) -> Arc<Self> {
         let range = self.tile_range(place);

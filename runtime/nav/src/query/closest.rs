@@ -5,7 +5,7 @@ use prowl_base::math::ground;
 
 use super::{Location, NotFinite, Query, flat, require_finite};
 use crate::mesh::{MeshTile, Polygon, PolygonId, Rectangle};
-use crate::{Bounds, NavMesh};
+use crate::{Bounds, Filter, LinkKind, NavMesh, PathTest};
 
 /// If no polygon is right at a point, the search goes on within this many meters, and then doubles its radius.
 const FIRST_RADIUS: f32 = 1.0;
@@ -46,9 +46,22 @@ impl NavMesh {
         Ok(self.closest(point, tolerance).is_some())
     }
 
-    /// Whether two locations are on the same island. This needs no search, and ignores off-mesh links and filters.
-    /// It is false if a location is no longer [valid](Self::is_valid).
+    /// Whether two locations are on the same island. This ignores off-mesh links and filters. It is false if a location is
+    /// neither [valid](Self::is_valid) nor [coarse](Location::is_coarse).
+    ///
+    /// It needs no search, unless the navmesh has a coarse graph and the loaded tiles do not connect the two.
     pub fn are_connected(&self, a: &Location, b: &Location) -> bool {
+        if self.are_connected_in_tiles(a, b) {
+            return true;
+        }
+        if !(self.has_coarse_graph() && [a, b].iter().all(|end| end.is_coarse() || self.is_valid(end))) {
+            return false;
+        }
+        let on_foot = Filter { forbidden_links: LinkKind::ALL.to_vec(), ..Filter::default() };
+        self.query(&on_foot).coarse_path_exists(a.position, b.position, PathTest::Exact)
+    }
+
+    pub(crate) fn are_connected_in_tiles(&self, a: &Location, b: &Location) -> bool {
         if !(self.is_valid(a) && self.is_valid(b)) {
             return false;
         }

@@ -200,14 +200,18 @@ impl Query<'_> {
     }
 
     /// Finds the goal that is cheapest to reach, in one search, and writes the path to it. Returns its index, or `None`
-    /// if no goal can be reached. Its path costs at most 2% more than that to any other goal. The search stays
-    /// within the loaded tiles.
+    /// if no goal can be reached. Its path costs at most 2% more than that to any other goal.
+    ///
+    /// With a coarse graph, it takes one search for each goal that is near enough to be the cheapest.
     #[doc(alias("multiple goals", "closest target"))]
     pub fn find_nearest_goal(&self, start: Vec3, goals: &[Vec3], path: &mut Path) -> Result<Option<usize>, NotFinite> {
         path.clear();
         path.measure_on(self.mesh);
         require_finite(&[start], self.range)?;
         require_finite(goals, self.range)?;
+        if self.mesh.has_coarse_graph() {
+            return self.find_nearest_goal_across_level(start, goals, path);
+        }
         let Some(start) = self.mesh.snap(start, self.range) else { return Ok(None) };
         let located = goals
             .iter()
@@ -233,6 +237,38 @@ impl Query<'_> {
             path.status = PathStatus::Complete;
             Ok(Some(index))
         })
+    }
+
+    fn find_nearest_goal_across_level(
+        &self,
+        start: Vec3,
+        goals: &[Vec3],
+        path: &mut Path,
+    ) -> Result<Option<usize>, NotFinite> {
+        let to_teleport = self.distance_to_teleports(flat(start));
+        let least_cost = |goal: Vec3| {
+            let meters = flat(start).distance(flat(goal)).min(to_teleport + self.distance_to_teleports(flat(goal)));
+            // Both ends may be snapped toward each other.
+            (meters as f32 - 2.0 * self.range) * self.min_cost
+        };
+        let mut candidates = Vec::from_iter(goals.iter().enumerate().map(|(index, &goal)| (least_cost(goal), index)));
+        candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut nearest = None;
+        let mut cheapest = f32::INFINITY;
+        let mut found = Path::default();
+        for (least_cost, index) in candidates {
+            if least_cost >= cheapest {
+                break;
+            }
+            self.find_path(start, goals[index], &mut found)?;
+            let cost = self.path_cost(&found);
+            if found.status() == PathStatus::Complete && cost < cheapest {
+                nearest = Some(index);
+                cheapest = cost;
+                std::mem::swap(path, &mut found);
+            }
+        }
+        Ok(nearest)
     }
 
     #[inline]

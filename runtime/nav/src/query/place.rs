@@ -108,13 +108,13 @@ impl NavMesh {
         // If that floor is higher or lower, the gap is taken for a ledge.
         let Some(nearest) = self.closest(point, point.distance(feet.position) + ON_MESH) else { return true };
         let step = self.agent_dimensions().step;
-        if (nearest.position.y - feet.position.y).abs() > step && !self.are_connected(feet, &nearest) {
+        if (nearest.position.y - feet.position.y).abs() > step && !self.are_connected_in_tiles(feet, &nearest) {
             return (nearest.position.y - feet.position.y).abs() < self.agent_dimensions().height;
         }
         let walk = self.walk(feet, flat(nearest.position), AreaSet::EMPTY, |_, _| {});
         let goal_to = |location: &Location| ground(location.position - point).length();
         self.ends_at(&walk, &nearest)
-            || (self.are_connected(feet, &nearest) && goal_to(&walk.end) <= goal_to(&nearest) + MARGIN_ERROR)
+            || (self.are_connected_in_tiles(feet, &nearest) && goal_to(&walk.end) <= goal_to(&nearest) + MARGIN_ERROR)
     }
 
     /// Whether no wall is between two locations. A pit or a low crate is no wall, if the geometry is known.

@@ -73,7 +73,7 @@ impl Planner {
         self.ends.push(end);
         if start.polygon == end.polygon {
             self.best.points.extend([start, end]);
-        } else if query.mesh.are_connected(&start, &end) {
+        } else if query.mesh.are_connected_in_tiles(&start, &end) {
             self.shortest.begin(query.mesh, &start, &end);
             self.stage = Stage::Shortest;
             return;

@@ -79,7 +79,7 @@ impl Query<'_> {
         read: impl FnOnce(&Frontier<RegionId>) -> T,
     ) -> Option<T> {
         let mesh = self.mesh;
-        if goal.is_some_and(|goal| self.forbidden == AreaSet::EMPTY && mesh.are_connected(start, goal)) {
+        if goal.is_some_and(|goal| self.forbidden == AreaSet::EMPTY && mesh.are_connected_in_tiles(start, goal)) {
             return None;
         }
         let wanted = goal.map(|goal| mesh.region_of(goal.polygon));

@@ -9,6 +9,8 @@ use crate::mesh::{EdgeId, PolygonId};
 
 /// The search for the nearest wall starts within this many meters, and then doubles its radius.
 const FIRST_RADIUS: f32 = 2.0;
+/// The meters behind a wall at which to look for more floor.
+const BEHIND_WALL: f32 = 0.01;
 
 /// A straight piece of the navmesh's edge, or of the border of a forbidden area. It is the agent's radius away from
 /// the level's wall.
@@ -49,6 +51,12 @@ impl NavMesh {
             distance: distance as f32,
         }
     }
+
+    /// Whether the floor goes on behind what looks like a wall, in a tile that is not loaded.
+    pub(super) fn is_end_of_loaded_tiles(&self, wall: &Wall) -> bool {
+        let behind = wall.start.midpoint(wall.end) - wall.normal * BEHIND_WALL;
+        self.is_unloaded(behind) && self.coarse_snap(behind, 0.0).is_some()
+    }
 }
 
 impl Query<'_> {
@@ -59,11 +67,19 @@ impl Query<'_> {
     #[doc(alias = "moveAlongSurface")]
     pub fn move_along_surface(&self, from: &Location, to: Vec3) -> Result<Option<Location>, NotFinite> {
         require_finite(&[from.position, to], self.range)?;
+        if self.mesh.is_unloaded(from.position) || self.mesh.is_unloaded(to) {
+            return Ok(self.coarse_slide(from, to));
+        }
         let start = if self.mesh.is_valid(from) { Some(*from) } else { self.mesh.snap(from.position, self.range) };
-        Ok(start.map(|start| {
-            let walk = self.mesh.walk(&start, flat(to), self.forbidden, |_, _| {});
-            if walk.wall_normal.is_none() { walk.end } else { self.mesh.slide(&start, to, self.forbidden) }
-        }))
+        let Some(start) = start else { return Ok(None) };
+        let walk = self.mesh.walk(&start, flat(to), self.forbidden, |_, _| {});
+        Ok(match walk.wall_normal {
+            None => Some(walk.end),
+            Some(_) if self.mesh.is_unloaded(walk.end.position.move_towards(to, BEHIND_WALL)) => {
+                self.coarse_slide(&start, to)
+            }
+            Some(_) => Some(self.mesh.slide(&start, to, self.forbidden)),
+        })
     }
 
     /// The nearest wall on a point's own story. `None` if there is none within `range` meters, or if the point is not
@@ -128,6 +144,7 @@ impl Query<'_> {
                 }
             }
         });
+        walls.retain(|wall| !mesh.is_end_of_loaded_tiles(wall));
         walls.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         walls
     }

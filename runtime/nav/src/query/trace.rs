@@ -57,23 +57,35 @@ impl<'a> Query<'a> {
             cost += link_edge.map_or(flat(leg[0].position).distance(flat(leg[1].position)), |edge| edge.cost);
         }
         self.trace(path, |_, _, stay| cost += (self.cost_of(stay.polygon) - 1.0) * (stay.to - stay.from));
-        (cost + self.coarse_surcharge(path)) as f32
+        for (corner, area) in self.coarse_leg_areas(path) {
+            let [from, to] = [corner, corner + 1].map(|corner| flat(path.points[corner].position));
+            cost += (self.cost_in(area) - 1.0) * from.distance(to);
+        }
+        cost as f32
     }
 
     /// The points at which a path's area type changes, in order. The start is not one of them.
     #[doc(alias = "DT_STRAIGHTPATH_AREA_CROSSINGS")]
     pub fn area_crossings(&self, path: &Path) -> Vec<AreaCrossing<'a>> {
         let mesh = self.mesh;
-        let mut crossings = Vec::new();
-        let mut last_area = None;
+        let mut entries = Vec::new();
         self.trace(path, |corner, leg, stay| {
-            let area = mesh.polygon(stay.polygon).area;
-            if last_area.replace(area).is_some_and(|last| last != area) {
-                let entry = mesh.location(stay.polygon, leg.start + leg.direction * stay.from);
-                crossings.push(AreaCrossing { position: entry.position, corner, area: mesh.area_at(&entry) });
-            }
+            let position = mesh.with_height(stay.polygon, leg.start + leg.direction * stay.from);
+            entries.push(AreaCrossing { position, corner, area: mesh.name_of_area(mesh.polygon(stay.polygon).area) });
         });
-        crossings
+        let coarse = self.coarse_leg_areas(path);
+        // A coarse leg that starts on the border of a loaded tile only touches that tile.
+        entries.retain(|entry| coarse.binary_search_by_key(&entry.corner, |&(corner, _)| corner).is_err());
+        for (corner, area) in coarse {
+            entries.push(AreaCrossing {
+                position: path.points[corner].position,
+                corner,
+                area: mesh.name_of_area(area),
+            });
+        }
+        entries.sort_by_key(|entry| entry.corner);
+        entries.dedup_by_key(|entry| entry.area);
+        entries.into_iter().skip(1).collect()
     }
 
     /// Reports each stay with its leg, and the index of the corner at which that leg starts.

@@ -61,6 +61,7 @@ impl Query<'_> {
     pub fn walls_within_walk(&self, start: Vec3, distance: f32) -> Result<Vec<Wall>, NotFinite> {
         let walls = self.spread(start, distance)?.walls.into_iter();
         let mut found = Vec::from_iter(walls.map(|(edge, reach)| self.mesh.wall(edge, reach.at, reach.distance)));
+        found.retain(|wall| !self.mesh.is_end_of_loaded_tiles(wall));
         found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         Ok(found)
     }

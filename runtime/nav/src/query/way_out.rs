@@ -1,7 +1,7 @@
 //! The shortest walk out from under an obstacle.
 
 use glam::{DVec2, Vec3};
-use prowl_base::math::{ground, sides_of};
+use prowl_base::math::{from_ground, ground, sides_of};
 
 use super::{Filter, Location, Path, PathStatus, flat, nearest_on_segment};
 use crate::mesh::Rectangle;
@@ -60,23 +60,12 @@ impl NavMesh {
         if self.closest(start.position, TOLERANCE as f32 / 10.0).is_some() {
             return WayOut::NotCovered;
         }
-        let covers = |outline: &Outline| {
-            let bottom = outline.obstacle.position.y;
-            let heights = bottom - agent.height - agent.step..bottom + outline.obstacle.size().y + agent.step;
-            outline.depth(flat(start.position)) > -TOLERANCE && heights.contains(&start.position.y)
-        };
-        let outline_of = |obstacle| Outline { obstacle, corners: obstacle.footprint(agent.radius) };
-        let covering: Vec<Outline> = near.map(outline_of).filter(covers).collect();
+        let covering = self.outlines_covering(start.position, near);
         if covering.is_empty() {
             return WayOut::NotCovered;
         }
 
-        let is_other = |obstacle: &&Volume| !covering.iter().any(|outline| outline.obstacle == *obstacle);
-        let is_blocked = |from: Vec3, to: Vec3| {
-            let knee = Vec3::Y * agent.step;
-            let mut others = self.obstacles_near(Rectangle::around(&[from, to], 0.0)).filter(is_other);
-            others.any(|obstacle| obstacle.bars(from + knee, to + knee, agent.height - agent.step))
-        };
+        let is_blocked = |from: Vec3, to: Vec3| self.is_barred_by_others(from, to, &covering);
         let query = uncarved.query(filter);
         let mut exits: Vec<Location> = Vec::new();
         for outline in &covering {
@@ -102,6 +91,48 @@ impl NavMesh {
         best
     }
 
+    /// Like [`way_out`](Self::way_out), where the tile is not loaded. There the walk is straight.
+    pub(crate) fn coarse_way_out(&self, feet: Vec3) -> WayOut {
+        let covering = self.outlines_covering(feet, self.obstacles_near(Rectangle::around(&[feet], NEAR)));
+        if covering.is_empty() || self.coarse_snap(feet, TOLERANCE as f32).is_some() {
+            return WayOut::NotCovered;
+        }
+        let start = flat(feet);
+        let sides = covering.iter().flat_map(|outline| sides_of(&outline.corners));
+        let mut exits = Vec::from_iter(sides.flat_map(|(&a, &b)| points_along(a, b, start)));
+        exits.sort_by(|a, b| a.distance(start).total_cmp(&b.distance(start)));
+        let uncarved = self.only_coarse_graph();
+        let query = uncarved.query(&Filter::default());
+        let walk_to = |exit: DVec2| {
+            let walk = query.coarse_raycast(feet, from_ground(exit.as_vec2()))?;
+            if walk.wall_normal.is_some() || self.is_barred_by_others(feet, walk.end.position, &covering) {
+                return None;
+            }
+            self.coarse_snap(walk.end.position, TOLERANCE as f32)
+        };
+        exits.into_iter().find_map(walk_to).map_or(WayOut::Trapped, WayOut::Exit)
+    }
+
+    fn outlines_covering<'a>(&self, feet: Vec3, obstacles: impl Iterator<Item = &'a Volume>) -> Vec<Outline<'a>> {
+        let agent = self.agent_dimensions();
+        let covers = |outline: &Outline| {
+            let bottom = outline.obstacle.position.y;
+            let heights = bottom - agent.height - agent.step..bottom + outline.obstacle.size().y + agent.step;
+            outline.depth(flat(feet)) > -TOLERANCE && heights.contains(&feet.y)
+        };
+        let outline_of = |obstacle| Outline { obstacle, corners: obstacle.footprint(agent.radius) };
+        obstacles.map(outline_of).filter(covers).collect()
+    }
+
+    /// Whether an obstacle that does not cover the agent is in the way of a straight walk.
+    fn is_barred_by_others(&self, from: Vec3, to: Vec3, covering: &[Outline]) -> bool {
+        let agent = self.agent_dimensions();
+        let knee = Vec3::Y * agent.step;
+        let is_other = |obstacle: &&Volume| !covering.iter().any(|outline| outline.obstacle == *obstacle);
+        let mut others = self.obstacles_near(Rectangle::around(&[from, to], 0.0)).filter(is_other);
+        others.any(|obstacle| obstacle.bars(from + knee, to + knee, agent.height - agent.step))
+    }
+
     /// Adds points on the walls that an obstacle has cut.
     fn add_exits(&self, outline: &Outline, reach: f32, start: DVec2, exits: &mut Vec<Location>) {
         let mut polygons = Vec::from_iter(self.polygons_near(ground(outline.obstacle.position), reach));
@@ -112,10 +143,14 @@ impl NavMesh {
                 if !edge.is_wall() || outline.depth(a.midpoint(b)).abs() > TOLERANCE {
                     continue;
                 }
-                let steps = (a.distance(b) / SPACING).ceil().clamp(1.0, MAX_POINTS);
-                let along = (0..=steps as u32).map(|step| a.lerp(b, f64::from(step) / steps));
-                exits.extend(along.chain([nearest_on_segment(a, b, start)]).map(|at| self.location(polygon, at)));
+                exits.extend(points_along(a, b, start).map(|at| self.location(polygon, at)));
             }
         }
     }
+}
+
+/// The points of an edge that are tried as exits. One of them is the nearest to `start`.
+fn points_along(a: DVec2, b: DVec2, start: DVec2) -> impl Iterator<Item = DVec2> {
+    let steps = (a.distance(b) / SPACING).ceil().clamp(1.0, MAX_POINTS);
+    (0..=steps as u32).map(move |step| a.lerp(b, f64::from(step) / steps)).chain([nearest_on_segment(a, b, start)])
 }

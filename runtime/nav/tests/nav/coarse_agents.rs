@@ -8,24 +8,24 @@ use crate::country::{
 use crate::heightmaps::{hills, level_of};
 use crate::levels::{add, at, path};
 
-const DT: f32 = 1.0 / 20.0;
+pub const DT: f32 = 1.0 / 20.0;
 const WEST: Vec3 = Vec3::new(-60.0, 0.0, -40.0);
 const EAST: Vec3 = Vec3::new(60.0, 0.0, -10.0);
 
 #[derive(Clone)]
-struct Walker {
-    agent: NavAgent,
-    pose: Pose,
+pub struct Walker {
+    pub agent: NavAgent,
+    pub pose: Pose,
     crowd: Crowd,
-    events: Vec<NavEvent>,
+    pub events: Vec<NavEvent>,
     walked: f32,
-    ticks: u32,
+    pub ticks: u32,
     /// The z of each crossing of the river.
-    crossings: Vec<f32>,
+    pub crossings: Vec<f32>,
 }
 
 impl Walker {
-    fn at(position: Vec3) -> Self {
+    pub fn at(position: Vec3) -> Self {
         Self {
             agent: NavAgent::new(NavSettings::default()),
             pose: Pose { position, yaw: 0.0 },
@@ -37,7 +37,7 @@ impl Walker {
         }
     }
 
-    fn going(start: Vec3, goal: Vec3) -> Self {
+    pub fn going(start: Vec3, goal: Vec3) -> Self {
         let mut walker = Self::at(start);
         walker.agent.go_to(goal, 0.0);
         walker
@@ -59,7 +59,7 @@ impl Walker {
     }
 
     /// Walks until the order ends. Before each step, `change` may change the navmesh.
-    fn finish(&mut self, mesh: &mut NavMesh, mut change: impl FnMut(&mut NavMesh, &Self)) {
+    pub fn finish(&mut self, mesh: &mut NavMesh, mut change: impl FnMut(&mut NavMesh, &Self)) {
         while self.agent.destination().is_some() {
             change(mesh, self);
             self.step(mesh);

@@ -45,7 +45,9 @@ fn random_level(seed: u64) -> (NavMesh, Filter) {
 fn paths_on_the_coarse_graph_cost_at_most_two_percent_more_than_the_cheapest_on_it() {
     let mut misses = Vec::new();
     let mut count = 0;
-    for seed in 0..std::env::var("PROWL_COST_SEEDS").map_or(18, |count| count.parse().unwrap()) {
+    let seeds = 0..std::env::var("PROWL_COST_SEEDS").map_or(18, |count| count.parse().unwrap());
+    // In level 239, a teleport ends just under the edge of an obstacle.
+    for seed in seeds.chain([239]) {
         let (whole, filter) = random_level(seed);
         let mesh = window(&whole, |_| false);
         let mut reference = Reference::of(&whole, &filter);

@@ -6,6 +6,7 @@ mod cheapest;
 mod coarse_agents;
 mod coarse_budget;
 mod coarse_costs;
+mod coarse_floors;
 mod coarse_paths;
 mod country;
 mod crowd;

@@ -67,7 +67,7 @@ impl Trial {
     pub fn route(&self, [start, end]: [Location; 2]) -> Option<Vec<Vec3>> {
         let start = self.locate(start.position)?;
         let end = self.locate(end.position)?;
-        if !self.mesh.are_connected(&start, &end) {
+        if !self.mesh.are_connected_in_tiles(&start, &end) {
             return None;
         }
         let mut path = Path::default();
