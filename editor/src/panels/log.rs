@@ -11,7 +11,13 @@ const LINE_HEIGHT: f32 = 19.0;
 pub fn show(ui: &mut Ui, session: &Session) {
     padded(ui, |ui| {
         if session.log.lines().is_empty() {
-            return hint(ui, "Press Play to see a log of what the agents do.");
+            let is_playing = session.play.is_some();
+            let text = if is_playing {
+                "Nothing has been logged yet."
+            } else {
+                "Press Play to see a log of what the agents do."
+            };
+            return hint(ui, text);
         }
         ui.spacing_mut().item_spacing = vec2(8.0, 0.0);
         ui.spacing_mut().interact_size.y = LINE_HEIGHT;

@@ -561,7 +561,10 @@ fn the_warnings_of_a_level_a_query_and_a_script_can_be_silenced() {
 fn each_of_thousands_of_findings_in_one_file_has_its_line() {
     let conditions = (0..2000).map(|index| format!("  Condition(key: Key(\"mod_{index}\"), children: [Wait()]),\n"));
     let tree = format!("(root: Selector(children: [\n{}]))", String::from_iter(conditions));
-    let project = project("", &[("a.tree.ron", &tree)]);
+    let level = r#"(entities: [(name: "A", brain: (logic: "a.tree.ron"))])"#;
+    let texts = [("prowl.ron", "()"), ("a.level.ron", level), ("a.tree.ron", &tree)];
+    let files = Storage::memory(texts.map(|(name, text)| (name, text.as_bytes().to_vec())));
+    let project = Project::from_storage(files, Registry::standard()).unwrap();
     let unwritten = project.findings().iter().filter(|finding| finding.message.contains("which nothing writes"));
     let mut places = Vec::from_iter(unwritten.map(|finding| (finding.line, finding.column)));
     places.sort_unstable();

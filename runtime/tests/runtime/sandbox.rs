@@ -5,7 +5,7 @@ use std::sync::Arc;
 use prowl_runtime::logic::{EntityId, Registry, Value};
 use prowl_runtime::math::Pose;
 use prowl_runtime::project::Storage;
-use prowl_runtime::world::EntityRef;
+use prowl_runtime::world::{EntityRef, TileTiming};
 use prowl_runtime::{Input, Project, Seed, Vec3, World};
 
 use crate::probe::assets;
@@ -34,7 +34,9 @@ impl Sandbox {
     }
 
     pub fn with(pieces: &str, level: &str, files: &[(&str, &str)]) -> Self {
-        Self(World::new(&project_with(pieces, level, files), "a", Seed(1)).unwrap())
+        let mut world = World::new(&project_with(pieces, level, files), "a", Seed(1)).unwrap();
+        world.set_tile_timing(TileTiming::Fixed);
+        Self(world)
     }
 
     /// An agent named A that runs a tree on every tick, and has these further fields and a script. B stands at (10, 0, 0).

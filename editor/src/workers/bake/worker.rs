@@ -120,6 +120,9 @@ impl Worker {
         } else if self.staged.ready.is_none() {
             self.prepare_navmeshes(job, &stage, job.goal > BakeGoal::LoadOnly || was_exported_again, early);
         }
+        if job.goal > BakeGoal::LoadOnly && !self.was_canceled {
+            self.bake_missing_graphs(job);
+        }
         if self.downward_floors.is_none()
             && job.level.streaming.is_none()
             && let Some(ready) = &self.staged.ready
@@ -195,7 +198,7 @@ impl Worker {
         self.staged.ready = ready.map(Arc::new);
     }
 
-    /// A streamed level is ready at once if its file has a coarse graph. Only a job that saves bakes its file.
+    /// A streamed level is ready at once. Only a job that saves bakes its file.
     fn prepare_streamed(&mut self, job: &Job, mut stage: Stage, early: &dyn Fn(Staged)) {
         if !job.level.geometry_files().all(|file| self.staged.files.0.contains_key(&file)) {
             return;
@@ -220,17 +223,17 @@ impl Worker {
             self.stale_file = self.stale_file.take().or(opened.problem.map(Finding::into_warning));
             self.store_bake(&bake, stage.mesh(profile).cloned().unwrap_or_default(), None);
         }
-        if job.level.bakes().any(|(profile, _)| stage.mesh(profile).is_some_and(|mesh| !mesh.has_coarse_graph())) {
-            if job.goal == BakeGoal::LoadOnly || self.was_canceled {
-                return;
-            }
-            early(self.staged.clone());
-            let bake = Bake { job, profile: None, settings: &job.level.bake, geometry: &geometry };
-            if self.note_failure(&bake, stage.bake_missing_graphs(&job.progress[0])).is_none() {
-                return;
-            }
-        }
         self.staged.ready = Some(Arc::new(stage));
+    }
+
+    /// A streamed level needs a coarse graph to play, even if it has never been baked.
+    fn bake_missing_graphs(&mut self, job: &Job) {
+        let Some(mut stage) = self.staged.ready.as_deref().cloned() else { return };
+        let geometry = stage.geometry().clone();
+        let bake = Bake { job, profile: None, settings: &job.level.bake, geometry: &geometry };
+        if self.note_failure(&bake, stage.bake_missing_graphs(&job.progress[0])) == Some(true) {
+            self.staged.ready = Some(Arc::new(stage));
+        }
     }
 
     fn bake_streamed_file(&mut self, bake: &Bake, progress: &BakeProgress) {
