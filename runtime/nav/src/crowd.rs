@@ -153,6 +153,12 @@ impl Crowd {
         });
     }
 
+    /// The numbers of the agents whose long searches have work in this frame.
+    #[doc(hidden)]
+    pub fn agents_in_long_searches(&self) -> impl Iterator<Item = u32> {
+        self.paths.served_long_searches()
+    }
+
     /// What a saved game must hold, besides the agents and the budget, for path searches to end in the same frames.
     #[doc(hidden)]
     pub fn detours(&self) -> &[Detours] {

@@ -109,6 +109,11 @@ impl PathQueue {
         place.map_or(0, |place| SLICE * self.grants[place].slices as u64)
     }
 
+    /// The agents whose long searches go on in this frame.
+    pub fn served_long_searches(&self) -> impl Iterator<Item = u32> {
+        self.long.iter().map(|request| request.number)
+    }
+
     pub fn uses_landmarks(&self, mesh: &NavMesh) -> bool {
         self.detours.iter().any(|known| known.revision == mesh.revision && mesh.are_landmarks_paid_by(known.work))
     }

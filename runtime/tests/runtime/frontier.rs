@@ -1,8 +1,12 @@
 //! The frontier sample is a large world that stays small, and its caravans find the right bridge.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use prowl_core::logic::AssetPath;
 use prowl_debug::scenario::ScenarioRunner;
-use prowl_runtime::Seed;
+use prowl_runtime::world::Threads;
+use prowl_runtime::{Input, Seed};
 use prowl_samples::FRONTIER;
 
 use crate::samples::{open, start};
@@ -21,6 +25,28 @@ fn a_caravan_crosses_the_map_by_the_near_bridge() {
 #[test]
 fn a_caravan_crosses_the_map_by_the_far_bridge_if_the_near_one_is_closed() {
     assert_passes("the near bridge is closed");
+}
+
+#[test]
+fn the_caravans_searches_go_to_the_background_and_end_in_the_same_ticks() {
+    let project = open(&FRONTIER);
+    let jobs = Arc::new(AtomicUsize::new(0));
+    let counter = jobs.clone();
+    let run_at_once = Threads::default().with_background_pool(move |job| {
+        counter.fetch_add(1, Ordering::Relaxed);
+        job();
+    });
+    let hashes = [run_at_once, Threads::default().with_background_threads(0)].map(|threads| {
+        let mut world = start(&project, 0);
+        world.set_threads(threads);
+        // With no streaming source that moves, no job is for a tile.
+        let player = world.find("Player").unwrap().id();
+        world.send(Input::SetStreamingSource(player, false)).unwrap();
+        (0..60).for_each(|_| world.step());
+        world.hash()
+    });
+    assert_eq!(hashes[0], hashes[1]);
+    assert!(jobs.load(Ordering::Relaxed) > 20);
 }
 
 #[test]

@@ -81,6 +81,7 @@ impl World {
         self.finish_despawns(self.departed.len() > departed_before);
         self.update_view_of_changes();
         self.request_tiles();
+        self.search_in_background();
         self.step_trace.lap(Phase::Requests);
         self.collect_traces();
         self.clock.tick += 1;
@@ -118,6 +119,17 @@ impl World {
         self.store.columns(self.clock).run(&phase, !self.departed.is_empty(), &mut self.picked);
         self.collect_outboxes();
         self.update_view_of_motion();
+    }
+
+    /// Long searches get ahead between steps, so that a tick in which many are running costs no more than another.
+    fn search_in_background(&self) {
+        for slot in self.crowd.agents_in_long_searches() {
+            if self.tiles.threads.has_background()
+                && let Some(job) = self.store.in_slot(slot).and_then(|data| data.body.nav.as_ref()?.search_job())
+            {
+                self.tiles.threads.spawn(job);
+            }
+        }
     }
 
     /// Collects from the entities that a parallel phase has picked, and from those that were changed outside one.

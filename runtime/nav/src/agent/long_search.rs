@@ -3,8 +3,11 @@
 //! It keeps the version of the navmesh that it began on, so no change makes it repeat work or keeps it from ending. A
 //! saved game does not have that version. So saving runs the search to its end, and stores the result and the number of
 //! slices that it took. The agent still waits for that many slices, and gets its path in the same frame.
+//!
+//! In the same way, a background thread can do the slices before they are paid for. The frame then only counts them.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::Vec3;
@@ -15,6 +18,9 @@ use super::travel::CoarsePlan;
 use crate::path_queue::{Detours, SLICE};
 use crate::query::LevelSearch;
 use crate::{Filter, PathSearch, Query};
+
+/// A background job works up to this many slices ahead of the agent. So it is short, and tiles do not wait long for it.
+const LEAD_SLICES: usize = 8;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct LongSearch {
@@ -32,7 +38,15 @@ pub(super) struct LongSearch {
 
 /// Copies of an agent share one run, because its outcome does not depend on which of them does the work.
 #[derive(Clone)]
-struct SharedRun(Arc<Mutex<Run>>);
+struct SharedRun(Arc<Shared>);
+
+struct Shared {
+    run: Mutex<Run>,
+    /// Whether a background job is queued or running.
+    has_job: AtomicBool,
+    /// Whether another thread is waiting for the lock. The job then ends after its present slice.
+    is_awaited: AtomicBool,
+}
 
 struct Run {
     /// `None` when the outcome is complete.
@@ -101,33 +115,63 @@ impl LongSearch {
         self.detours = Detours { revision, work };
         None
     }
+
+    /// A job that does the work of the next few frames. `None` if there is one already, or if no work is left.
+    pub fn job(&self) -> Option<impl FnOnce() + Send + use<>> {
+        let SharedRun(shared) = self.run.as_ref()?;
+        let has_work_left = shared.run.try_lock().is_ok_and(|run| run.unfinished.is_some());
+        if !has_work_left || shared.has_job.swap(true, Relaxed) {
+            return None;
+        }
+        let slices = self.paid_slices.saturating_add(LEAD_SLICES);
+        let shared = Arc::downgrade(shared);
+        Some(move || {
+            let Some(shared) = shared.upgrade() else { return };
+            if let Ok(mut run) = shared.run.try_lock() {
+                while run.has_work_before(slices) && !shared.is_awaited.load(Relaxed) {
+                    run.do_slice();
+                }
+            }
+            shared.has_job.store(false, Relaxed);
+        })
+    }
 }
 
 impl Run {
+    fn has_work_before(&self, slices: usize) -> bool {
+        self.unfinished.is_some() && self.outcome.detour_work.len() < slices
+    }
+
     fn work_up_to(&mut self, slices: usize) {
+        while self.has_work_before(slices) {
+            self.do_slice();
+        }
+    }
+
+    fn do_slice(&mut self) {
+        let Some(Unfinished { search, goal, filter }) = &mut self.unfinished else { return };
         let Outcome { detour_work, route, coarse, .. } = &mut self.outcome;
-        while detour_work.len() < slices
-            && let Some(Unfinished { search, goal, filter }) = &mut self.unfinished
-        {
-            let work_before = SLICE * detour_work.len() as u64;
-            let ending = search.advance_to(work_before + SLICE);
-            detour_work.push(search.note_detour_since(work_before));
-            if let Some(ending) = ending {
-                search.write_corners(&mut route.path);
-                *coarse = route.begin_after(ending, &search.query(), filter, *goal);
-                self.unfinished = None;
-            }
+        let work_before = SLICE * detour_work.len() as u64;
+        let ending = search.advance_to(work_before + SLICE);
+        detour_work.push(search.note_detour_since(work_before));
+        if let Some(ending) = ending {
+            search.write_corners(&mut route.path);
+            *coarse = route.begin_after(ending, &search.query(), filter, *goal);
+            self.unfinished = None;
         }
     }
 }
 
 impl SharedRun {
     fn new(run: Run) -> Self {
-        Self(Arc::new(Mutex::new(run)))
+        Self(Arc::new(Shared { run: Mutex::new(run), has_job: false.into(), is_awaited: false.into() }))
     }
 
     fn lock(&self) -> MutexGuard<'_, Run> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.is_awaited.store(true, Relaxed);
+        let run = self.0.run.lock().unwrap_or_else(PoisonError::into_inner);
+        self.0.is_awaited.store(false, Relaxed);
+        run
     }
 }
 

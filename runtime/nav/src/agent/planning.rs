@@ -18,6 +18,13 @@ impl NavAgent {
         self.search.is_some()
     }
 
+    /// A job for a background thread, which does the next frames' work on a long search. No result depends on whether or
+    /// when it runs. Ask for it after a frame, for each of [`Crowd::agents_in_long_searches`].
+    #[doc(hidden)]
+    pub fn search_job(&self) -> Option<impl FnOnce() + Send + use<>> {
+        self.search.as_ref()?.job()
+    }
+
     /// The work that the search has had.
     pub(crate) fn search_work(&self) -> u64 {
         self.search.as_ref().map_or(0, |search| search.work())

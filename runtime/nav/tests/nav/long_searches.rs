@@ -248,6 +248,34 @@ fn an_agent_that_is_saved_or_copied_during_a_long_search_goes_on_alike() {
     assert!(copies.iter().all(|copy| detours(copy) == detours(&never_saved)));
 }
 
+#[test]
+fn background_jobs_change_nothing_whenever_they_run() {
+    let door = block(WEST.x + 4.0, 2.0, 0.4, 3.0);
+    for seed in 0..4 {
+        let mut random = Random::new(seed, 11);
+        let mut mesh = maze();
+        let mut alone = Walker::new(WEST, EAST);
+        let mut helped = Walker::new(WEST, EAST);
+        let mut queued = Vec::new();
+        let mut jobs = 0;
+        std::thread::scope(|scope| {
+            for frame in 0..40 {
+                switch_door(&mut mesh, door, frame % 3 != 0);
+                alone.step(&mesh);
+                helped.step(&mesh);
+                assert_eq!((helped.pose, helped.agent.is_searching()), (alone.pose, alone.agent.is_searching()));
+                queued.extend(helped.agent.search_job());
+                assert!(queued.is_empty() || helped.agent.search_job().is_none(), "a search has one job at a time");
+                if random.below(3) > 0 {
+                    jobs += queued.drain(..).map(|job| scope.spawn(job)).count();
+                }
+            }
+        });
+        assert!(jobs > 0 && alone.pose.position != WEST, "seed {seed}");
+        assert_eq!(helped.state(), alone.state(), "seed {seed}");
+    }
+}
+
 /// The maze with a jump over its last wall.
 fn maze_with_a_jump() -> NavMesh {
     let mut mesh = maze();

@@ -8,10 +8,11 @@ use prowl_base::pool::Pool;
 /// A piece of background work. See [`Threads::with_background_pool`].
 pub type BackgroundJob = Box<dyn FnOnce() + Send>;
 
-/// Which threads run a world's steps, and which read and bake its tiles. No result depends on this.
+/// Which threads run a world's steps, and which work in the background. Those read and bake tiles, and work ahead on long
+/// path searches. No result depends on this.
 ///
-/// By default, a step uses the current rayon pool, and the tiles of all worlds share a thread for every two cores. The two
-/// never take on each other's work. Worlds that have clones of one `Threads` share its threads.
+/// By default, a step uses the current rayon pool, and all worlds share a background thread for every two cores. A step's
+/// threads never take on background jobs. Worlds that have clones of one `Threads` share its threads.
 #[derive(Clone, Default)]
 #[doc(alias("ThreadPool", "JobSystem", "TaskPool"))]
 pub struct Threads {
@@ -42,19 +43,19 @@ impl Threads {
         Self { step: Pool::new("prowl step", count.min(MAX_THREADS)), ..self }
     }
 
-    /// Reads and bakes tiles on this many threads of their own. With 0, or without the `threads` feature, a tile is made
+    /// Runs background work on this many threads of its own. With 0, or without the `threads` feature, a tile is made
     /// in the step in which it arrives.
     pub fn with_background_threads(self, count: usize) -> Self {
         Self { background: Background::Own(Pool::new("prowl tiles", count.min(MAX_THREADS))), ..self }
     }
 
-    /// Reads and bakes tiles on the game's own threads. `spawn` must queue the job and return, and the game must run
+    /// Runs background work on the game's own threads. `spawn` must queue the job and return, and the game must run
     /// every job. This works without the `threads` feature too.
     pub fn with_background_pool(self, spawn: impl Fn(BackgroundJob) + Send + Sync + 'static) -> Self {
         Self { background: Background::OfGame(Arc::new(spawn)), ..self }
     }
 
-    pub(super) fn has_background(&self) -> bool {
+    pub(in crate::world) fn has_background(&self) -> bool {
         match &self.background {
             Background::Shared => SHARED.is_some(),
             Background::Own(pool) => pool.is_some(),
@@ -63,14 +64,18 @@ impl Threads {
     }
 
     /// If there are no background threads, the job is dropped.
-    pub(super) fn spawn(&self, job: impl FnOnce() + Send + 'static) {
+    pub(in crate::world) fn spawn(&self, job: impl FnOnce() + Send + 'static) {
         let pool = match &self.background {
             Background::Shared => &*SHARED,
             Background::Own(pool) => pool,
             Background::OfGame(spawn) => return spawn(Box::new(job)),
         };
         if let Some(pool) = pool {
-            pool.spawn(job);
+            pool.spawn(|| {
+                // The system may wake this thread on the core of the step that queued the job. The step must end first.
+                std::thread::yield_now();
+                job();
+            });
         }
     }
 }
