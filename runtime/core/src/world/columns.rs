@@ -5,8 +5,9 @@ use prowl_base::parallel::{MAX_BATCH, batch_size, pick_in_batches};
 use prowl_base::prefetch::prefetch_start;
 use prowl_nav::Presence;
 
+use super::departures::{Departures, EntityFilter};
 use super::entities::EntityData;
-use super::store::{Columns, Departures};
+use super::store::Columns;
 use crate::logic::Clock;
 use crate::sim::Motion;
 
@@ -24,6 +25,8 @@ pub(super) struct Schedule {
     pub can_hear: bool,
     /// Its senses have work on every tick.
     pub is_alert: bool,
+    /// The entities that it may refer to.
+    pub references: EntityFilter,
 }
 
 impl Schedule {
@@ -40,6 +43,7 @@ impl Schedule {
             is_new: thinker.is_some_and(|controller| controller.is_new),
             can_hear: senses.is_some_and(|senses| senses.hearing.is_some()),
             is_alert: data.is_alert(),
+            references: EntityFilter::ALL,
         }
     }
 
@@ -90,22 +94,24 @@ pub(super) trait ParallelPhase: Sync {
     fn prefetch_last(_: &EntityData) {}
 
     fn run(&self, visit: Visit);
+
+    /// An entity's references after the phase has run on it.
+    fn references(data: &mut EntityData, before: EntityFilter, departures: Departures) -> EntityFilter;
 }
 
 impl Columns<'_> {
-    /// Adds the slots of the entities that have output to `picked`, in no particular order. `have_any_left` is whether
-    /// an entity has left in this tick.
-    pub fn run<P: ParallelPhase>(self, phase: &P, have_any_left: bool, picked: &mut Vec<u32>) {
+    /// Adds the slots of the entities that have output to `picked`, in no particular order.
+    pub fn run<P: ParallelPhase>(self, phase: &P, picked: &mut Vec<u32>) {
         let size = batch_size(self.rows.len());
         let departures = self.departures;
         let batches =
             self.rows.chunks_mut(size).zip(self.motions.chunks_mut(size)).zip(self.presences.chunks_mut(size));
         pick_in_batches(batches, picked, |((rows, motions), presences), picked| {
-            Columns { rows, motions, presences, departures }.run_batch(phase, have_any_left, picked);
+            Columns { rows, motions, presences, departures }.run_batch(phase, picked);
         });
     }
 
-    fn run_batch<P: ParallelPhase>(self, phase: &P, have_any_left: bool, picked: &mut Vec<u32>) {
+    fn run_batch<P: ParallelPhase>(self, phase: &P, picked: &mut Vec<u32>) {
         let mut due = [0u8; MAX_BATCH];
         let mut count = 0;
         for (row, index) in self.rows.iter().zip(0..=u8::MAX) {
@@ -120,15 +126,16 @@ impl Columns<'_> {
         }
         for step in 0..count + 2 * P::LOOK_AHEAD {
             let index_behind = |lag: usize| Some(usize::from(*due.get(step.checked_sub(lag)?)?));
-            if let Some(data) = index_behind(0).and_then(|index| self.rows[index].data.as_deref()) {
+            if let Some(Row { data: Some(data), schedule }) = index_behind(0).map(|index| &self.rows[index]) {
                 P::prefetch(data);
-                if have_any_left {
+                if self.departures.concern(schedule.references) {
                     data.prefetch_mind();
                 }
             }
-            if let Some(data) = index_behind(P::LOOK_AHEAD).and_then(|index| self.rows[index].data.as_deref()) {
+            if let Some(Row { data: Some(data), schedule }) = index_behind(P::LOOK_AHEAD).map(|index| &self.rows[index])
+            {
                 phase.prefetch_indirect(data);
-                if have_any_left {
+                if self.departures.concern(schedule.references) {
                     data.prefetch_memories();
                 }
             }
@@ -141,6 +148,7 @@ impl Columns<'_> {
                 Visit { data, schedule, motion: &mut self.motions[index], presence: &mut self.presences[index] };
             visit.forget(self.departures);
             phase.run(visit);
+            schedule.references = P::references(data, schedule.references, self.departures);
             if data.body.has_output() {
                 picked.push(schedule.slot);
             }
@@ -151,8 +159,10 @@ impl Columns<'_> {
 impl Visit<'_> {
     #[inline]
     fn forget(&mut self, departures: Departures) {
-        if self.data.body.departures_seen != departures.count {
+        let seen = std::mem::replace(&mut self.data.body.departures_seen, departures.log.count);
+        if seen != departures.log.count && departures.concern(self.schedule.references) {
             self.data.forget(departures);
+            self.schedule.references = self.data.references(departures);
             self.schedule.is_alert = self.data.is_alert();
             self.motion.target = self.data.body.target();
         }

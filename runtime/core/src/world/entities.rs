@@ -1,5 +1,6 @@
 //! An entity's data, and adding and removing entities.
 
+use std::cell::Cell;
 use std::mem::offset_of;
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,8 +8,8 @@ use std::sync::Arc;
 use prowl_base::math::Random;
 use prowl_base::prefetch::{prefetch, prefetch_part};
 
+use super::departures::{Departures, EntityFilter};
 use super::spawning::point_near;
-use super::store::Departures;
 use super::{EntityRef, World};
 use crate::brains::tree::{TreeProgram, TreeState};
 use crate::brains::{Brain, Library};
@@ -74,15 +75,33 @@ impl EntityData {
 
     /// Removes every reference to the entities that have left the world.
     pub(super) fn forget(&mut self, departures: Departures) {
-        self.body.departures_seen = departures.count;
+        self.body.departures_seen = departures.log.count;
         let has_left = |entity| departures.include(entity);
         let has_lost_track = self.body.forget(has_left);
         if let Some(controller) = &mut self.controller {
             controller.brain.forget(has_left);
             if has_lost_track && let Some(senses) = &self.body.senses {
-                senses.write_keys(&mut controller.brain.blackboard, departures.clock);
+                senses.write_keys(&mut controller.brain.blackboard, departures.log.clock);
             }
         }
+    }
+
+    /// The other entities that it refers to. They are found as [`forget`](Self::forget) finds them, but none is removed.
+    #[inline]
+    pub(super) fn references(&mut self, departures: Departures) -> EntityFilter {
+        let own_id = self.body.id;
+        let found = Cell::new(EntityFilter::EMPTY);
+        let note = |entity| {
+            if entity != own_id {
+                found.set(departures.add_reference(found.get(), entity));
+            }
+            false
+        };
+        self.body.forget(note);
+        if let Some(controller) = &mut self.controller {
+            controller.brain.forget(note);
+        }
+        found.get()
     }
 
     /// Each of the entity's trees with its state, including the tree of a smart object.

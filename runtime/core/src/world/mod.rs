@@ -4,6 +4,7 @@ mod apply;
 mod claims;
 mod columns;
 mod definition;
+mod departures;
 mod engine_sync;
 mod entities;
 mod entity_ref;

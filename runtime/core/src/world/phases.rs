@@ -9,6 +9,7 @@ use prowl_nav::{Crowd, NavSettings};
 
 use super::Input;
 use super::columns::{ParallelPhase, Schedule, Visit};
+use super::departures::{Departures, EntityFilter};
 use super::entities::EntityData;
 use crate::brains::Library;
 use crate::logic::{Clock, Key, Sense};
@@ -50,6 +51,13 @@ impl ParallelPhase for Perception<'_> {
         self.perceive(data, schedule, motion);
         schedule.is_alert = data.is_alert();
         motion.target = data.body.target();
+    }
+
+    /// The keys that perception writes name only what the senses know of.
+    #[inline]
+    fn references(data: &mut EntityData, before: EntityFilter, departures: Departures) -> EntityFilter {
+        let Some(senses) = &data.body.senses else { return before };
+        senses.awareness.entities().fold(before, |references, entity| departures.add_reference(references, entity))
     }
 }
 
@@ -138,6 +146,11 @@ impl ParallelPhase for Thinking<'_> {
         *motion = Motion::of(&data.body);
         *presence = data.body.presence();
     }
+
+    #[inline]
+    fn references(data: &mut EntityData, _: EntityFilter, departures: Departures) -> EntityFilter {
+        data.references(departures)
+    }
 }
 
 /// Forces the state that the stat gates ask for. Which gate wins is known only after the think.
@@ -184,6 +197,11 @@ impl ParallelPhase for Movement<'_> {
         motion.feet = body.feet();
         motion.velocity = body.velocity();
         *presence = body.presence();
+    }
+
+    #[inline]
+    fn references(data: &mut EntityData, before: EntityFilter, departures: Departures) -> EntityFilter {
+        data.body.waiting_for.map_or(before, |wait| departures.add_reference(before, wait.entity))
     }
 }
 

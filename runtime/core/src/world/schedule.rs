@@ -91,7 +91,7 @@ impl World {
         self.share_sightings();
         let noises = NoiseIndex::of(self.deliver_stimuli());
         let phase = Perception { noises: &noises, view: &self.view, clock: self.clock };
-        self.store.columns(self.clock).run(&phase, !self.departed.is_empty(), &mut self.picked);
+        self.store.columns(self.clock).run(&phase, &mut self.picked);
         self.stimuli.heard = noises.all;
         self.collect_outboxes();
     }
@@ -109,14 +109,15 @@ impl World {
             view: &self.view,
             clock: self.clock,
         };
-        self.store.columns(self.clock).run(&phase, false, &mut self.picked);
+        self.store.columns(self.clock).run(&phase, &mut self.picked);
         self.collect_outboxes();
     }
 
     fn move_agents(&mut self) {
         self.store.gather(&mut self.crowd, self.clock);
         let phase = Movement { crowd: &self.crowd, view: &self.view, clock: self.clock };
-        self.store.columns(self.clock).run(&phase, !self.departed.is_empty(), &mut self.picked);
+        self.store.columns(self.clock).run(&phase, &mut self.picked);
+        self.store.note_departures_forgotten();
         self.collect_outboxes();
         self.update_view_of_motion();
     }

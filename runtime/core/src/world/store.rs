@@ -8,6 +8,7 @@ use prowl_base::memory::grow_gently;
 use prowl_nav::{Crowd, Presence};
 
 use super::columns::{Row, Schedule};
+use super::departures::{DepartureLog, Departures, EntityFilter};
 use super::entities::EntityData;
 use crate::logic::{Clock, EntityId};
 use crate::project::MAX_AGENTS;
@@ -21,24 +22,8 @@ const BAND_WIDTH: f32 = 32.0;
 
 #[derive(Clone, Copy)]
 pub(super) struct Slot {
-    generation: u32,
+    pub generation: u32,
     row: u32,
-}
-
-/// Tells which entities have left the world.
-#[derive(Clone, Copy)]
-pub(super) struct Departures<'a> {
-    slots: &'a [Slot],
-    pub count: u32,
-    /// When the last of them left.
-    pub clock: Clock,
-}
-
-impl Departures<'_> {
-    #[inline]
-    pub fn include(self, id: EntityId) -> bool {
-        self.slots.get(id.index as usize).is_some_and(|slot| id.generation < slot.generation)
-    }
 }
 
 /// The slots of the entities that were changed outside the parallel phases. Each list has its own reader.
@@ -70,9 +55,7 @@ pub(crate) struct Store {
     /// What each row shows to the crowd in the next movement phase.
     presences: Vec<Presence>,
     changed: Changed,
-    /// How many entities have left. It wraps around.
-    departure_count: u32,
-    last_departure: Clock,
+    departure_log: DepartureLog,
     added_since_sort: usize,
 }
 
@@ -93,8 +76,7 @@ impl Store {
             motions: Vec::new(),
             presences: Vec::new(),
             changed: Changed::default(),
-            departure_count: 0,
-            last_departure: clock,
+            departure_log: DepartureLog::new(clock),
             added_since_sort: 0,
         }
     }
@@ -108,7 +90,7 @@ impl Store {
     }
 
     pub(super) fn departures(&self) -> Departures<'_> {
-        Departures { slots: &self.slots, count: self.departure_count, clock: self.last_departure }
+        Departures { slots: &self.slots, log: self.departure_log }
     }
 
     /// The id that an entity gets, if this many others are added before it and none leaves.
@@ -145,7 +127,7 @@ impl Store {
     /// Puts an entity into the slot that its id names.
     pub fn put(&mut self, mut data: Box<EntityData>) {
         let slot = data.body.id.index;
-        data.body.departures_seen = self.departure_count;
+        data.body.departures_seen = self.departure_log.count;
         self.rows[self.slots[slot as usize].row as usize].data = Some(data);
         self.changed.add(slot);
         self.added_since_sort += 1;
@@ -165,9 +147,13 @@ impl Store {
         self.rows[slot.row as usize] = Row::empty(id.index);
         self.presences[slot.row as usize] = Presence::ABSENT;
         self.free.push(id.index);
-        self.departure_count = self.departure_count.wrapping_add(1);
-        self.last_departure = clock;
+        self.departure_log.add(id, clock);
         Some(data)
+    }
+
+    /// Call this after a phase that has visited every entity.
+    pub(super) fn note_departures_forgotten(&mut self) {
+        self.departure_log.recent = EntityFilter::EMPTY;
     }
 
     #[inline]
@@ -190,9 +176,11 @@ impl Store {
     /// For reading, and for changes that raise no event and that neither the columns nor the view show.
     pub fn get_quietly(&mut self, id: EntityId) -> Option<&mut EntityData> {
         let row = self.slots.get(id.index as usize)?.row;
-        let data = self.rows[row as usize].data.as_deref_mut().filter(|data| data.body.id == id)?;
-        if data.body.departures_seen != self.departure_count {
-            data.forget(Departures { slots: &self.slots, count: self.departure_count, clock: self.last_departure });
+        let Row { data, schedule } = &mut self.rows[row as usize];
+        let data = data.as_deref_mut().filter(|data| data.body.id == id)?;
+        schedule.references = EntityFilter::ALL;
+        if data.body.departures_seen != self.departure_log.count {
+            data.forget(Departures { slots: &self.slots, log: self.departure_log });
             self.changed.add(id.index);
         }
         Some(data)
@@ -245,7 +233,7 @@ impl Store {
             rows: &mut self.rows,
             motions: &mut self.motions,
             presences: &mut self.presences,
-            departures: Departures { slots: &self.slots, count: self.departure_count, clock: self.last_departure },
+            departures: Departures { slots: &self.slots, log: self.departure_log },
         }
     }
 

@@ -266,8 +266,11 @@ fn background_jobs_change_nothing_whenever_they_run() {
                 assert_eq!((helped.pose, helped.agent.is_searching()), (alone.pose, alone.agent.is_searching()));
                 queued.extend(helped.agent.search_job());
                 assert!(queued.is_empty() || helped.agent.search_job().is_none(), "a search has one job at a time");
-                if random.below(3) > 0 {
-                    jobs += queued.drain(..).map(|job| scope.spawn(job)).count();
+                if random.below(3) > 0
+                    && let Some(job) = queued.pop()
+                {
+                    scope.spawn(job);
+                    jobs += 1;
                 }
             }
         });
