@@ -43,6 +43,7 @@
 
 pub mod brain;
 pub mod debug;
+pub mod doors;
 #[cfg(feature = "link")]
 pub mod link;
 pub mod logic;

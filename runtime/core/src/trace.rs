@@ -79,6 +79,9 @@ impl World {
                 (TraceEvent::NoiseHeard, noise.kind.as_deref().unwrap_or_default().to_owned())
             }
             EventKind::Damaged { attacker, .. } => (TraceEvent::Damaged, attacker.map(name_of).unwrap_or_default()),
+            EventKind::Reported(target) => (TraceEvent::Reported, name_of(*target)),
+            EventKind::MeetingStarted(other) => (TraceEvent::MeetingStarted, name_of(*other)),
+            EventKind::MeetingEnded(other) => (TraceEvent::MeetingEnded, name_of(*other)),
             EventKind::TrackerChanged(state) => (TraceEvent::Tracker, state.name().to_owned()),
             EventKind::SpawnerSpawned(spawn) => (TraceEvent::Spawned, name_of(*spawn)),
             EventKind::SpawnerFinished => (TraceEvent::SpawnerFinished, String::new()),

@@ -3,11 +3,13 @@
 mod added_geometry;
 mod assets;
 mod beyond_tiles;
+mod changing_agents;
 mod checker;
 #[path = "../../../tests/comments.rs"]
 mod comments;
 mod debug_link;
 mod debugger;
+mod doors;
 mod downward_floors;
 mod embedding;
 mod fighting;
@@ -56,6 +58,7 @@ mod square_gltf;
 mod steering;
 mod streaming;
 mod tactics;
+mod teamwork;
 mod tree;
 mod tree_model;
 mod tree_nodes;

@@ -98,6 +98,8 @@ sparse_struct! {
         pub director: Option<Director> = None,
         /// The waypoints that the Patrol node follows. A spawner gives its route to spawns that have none.
         pub route: Vec<Waypoint> = Vec::new(),
+        /// The name of one of the level's routes, which it follows in place of its own.
+        pub shared_route: Option<String> = None,
         /// Silences the checker's warnings about this entity.
         pub quiet: bool = false,
     }
@@ -143,6 +145,7 @@ impl Entity {
             self.script.as_mut().map(|script| &mut script.file),
             self.spawner.as_mut().and_then(|spawner| spawner.prefab.as_mut()),
         ];
-        others.into_iter().flatten().chain(trees).for_each(visit);
+        let waypoint_trees = self.route.iter_mut().filter_map(|waypoint| waypoint.tree.as_mut());
+        others.into_iter().flatten().chain(trees).chain(waypoint_trees).for_each(visit);
     }
 }

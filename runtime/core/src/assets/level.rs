@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use glam::Vec3;
 use prowl_base::sparse::sparse_struct;
-use prowl_nav::{BakeSettings, Collider, Filter, Link, Traits, Transform, Volume};
+use prowl_nav::{BakeSettings, Collider, DEFAULT_SIGHT_LAYER, Filter, Link, Traits, Transform, Volume};
 use ron::error::SpannedError;
 use serde::{Deserialize, Serialize};
 
 use super::locate::{items_in, step_into};
 use super::{Entity, Streaming};
 use crate::logic::{AssetFormat, AssetPath, FormatVersion, Step, read_ron, write_ron};
-use crate::places::CoverSettings;
+use crate::perception::Shadow;
+use crate::places::{CoverSettings, Door, Route};
 use crate::spawn::LevelOfDetail;
 
 sparse_struct! {
@@ -41,6 +42,12 @@ sparse_struct! {
         pub links: Vec<Link> = Vec::new(),
         /// Dynamic obstacles, which are carved out of the navmeshes while the world runs.
         pub obstacles: Vec<Obstacle> = Vec::new(),
+        /// Doors, which agents open on their way.
+        pub doors: Vec<Door> = Vec::new(),
+        /// Patrol routes that agents share.
+        pub routes: Vec<Route> = Vec::new(),
+        /// Volumes of shadow or foliage.
+        pub shadows: Vec<Shadow> = Vec::new(),
         /// How cover points are generated along its walls. With `None`, it has only the cover points that were placed
         /// by hand.
         pub cover: Option<CoverSettings> = None,
@@ -75,6 +82,9 @@ impl AssetFormat for Level {
     fn for_each_reference(&mut self, visit: &mut impl FnMut(&mut AssetPath)) {
         for entity in &mut self.entities {
             entity.for_each_reference(visit);
+        }
+        for waypoint in self.routes.iter_mut().flat_map(|route| &mut route.waypoints) {
+            waypoint.tree.iter_mut().for_each(&mut *visit);
         }
         for piece in &mut self.geometry {
             if let Shape::Mesh(file) | Shape::Heightmap { file, .. } = &mut piece.shape {
@@ -141,7 +151,7 @@ sparse_struct! {
 }
 
 sparse_struct! {
-    /// A door, a crate, or anything else that blocks the way for a time.
+    /// A crate, a gate, or anything else that blocks the way for a time.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Obstacle {
         /// The name that the game refers to it by. It is unique within the level.
@@ -150,6 +160,8 @@ sparse_struct! {
         pub volume: Volume = Volume::default() => always,
         /// Whether it blocks the way at the start.
         pub enabled: bool = true,
+        /// It blocks the sight of agents that use one of these layers. With none it is glass.
+        pub sight_layers: Vec<String> = vec![DEFAULT_SIGHT_LAYER.to_owned()],
     }
 }
 

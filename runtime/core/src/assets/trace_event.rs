@@ -58,11 +58,17 @@ pub enum TraceEvent {
     Task,
     /// An obstacle covers the agent, and there is no way out.
     Trapped,
+    /// The agent told its squad of the named target.
+    Reported,
+    /// The agent began a shared action with the named entity.
+    MeetingStarted,
+    /// The agent's shared action with the named entity ended.
+    MeetingEnded,
 }
 
 impl TraceEvent {
     /// Every kind.
-    pub const ALL: [Self; 25] = [
+    pub const ALL: [Self; 28] = [
         Self::State,
         Self::Behavior,
         Self::BehaviorFailed,
@@ -88,6 +94,9 @@ impl TraceEvent {
         Self::Warning,
         Self::Task,
         Self::Trapped,
+        Self::Reported,
+        Self::MeetingStarted,
+        Self::MeetingEnded,
     ];
 
     /// What an agent did, in words: "enters Chase".
@@ -115,6 +124,9 @@ impl TraceEvent {
             Self::LinkEntered => format!("takes {}", name_or("a link")),
             Self::LinkLeft => format!("is across {}", name_or("a link")),
             Self::Trapped => "is trapped by an obstacle".to_owned(),
+            Self::Reported => format!("reports {}", name_or("a target")),
+            Self::MeetingStarted => format!("meets {}", name_or("someone")),
+            Self::MeetingEnded => format!("parts from {}", name_or("someone")),
             Self::Log => format!("logs: {}", name_or("…")),
             Self::Animation => format!("plays {}", name_or("an animation")),
             Self::Trigger => format!("triggers {}", name_or("an animation")),

@@ -71,6 +71,8 @@ codes! {
         EndlessTransitions = 1504 "endless_transitions",
         /// An entity's logic needs a route or a squad that the entity does not have.
         MissingComponent = 1505 "missing_component",
+        /// A Move To can follow the real position of a target that the agent does not see.
+        FollowsUnseenTarget = 1506 "follows_unseen_target",
         /// A script does not compile, or its top level fails.
         ScriptError = 1600 "script_error",
         /// A script uses a function, a callback or a field that does not exist, or passes the wrong number of arguments.
@@ -91,6 +93,10 @@ codes! {
         OffNavMesh = 1704 "off_navmesh",
         /// A level's geometry has no size, has the wrong scale, or has floors that face down.
         SuspectGeometry = 1705 "suspect_geometry",
+        /// A door does not fill a doorway, so agents can walk around it or never meet it.
+        DoorFitsNoDoorway = 1706 "door_fits_no_doorway",
+        /// Nobody has or can get the key of a door.
+        KeyNotHeld = 1707 "key_not_held",
         /// A scenario expects nothing.
         EmptyScenario = 1800 "empty_scenario",
     }

@@ -2,13 +2,16 @@
 
 mod aggro;
 mod alert;
+mod change_agent;
 mod claims;
 mod combat;
 mod cooldown;
 mod distance_to_key;
+mod doors;
 mod face;
 mod fight_inputs;
 mod flee;
+mod meet;
 mod move_to;
 mod order;
 mod outcome;
@@ -22,6 +25,7 @@ mod repeat;
 mod requests;
 mod ring;
 mod script_calls;
+mod search;
 mod signals;
 mod smart_object;
 mod spawning;
@@ -83,6 +87,10 @@ impl Registry<Sim> {
         claims::register(&mut registry);
         smart_object::register(&mut registry);
         spawning::register(&mut registry);
+        change_agent::register(&mut registry);
+        doors::register(&mut registry);
+        meet::register(&mut registry);
+        search::register(&mut registry);
         fight_inputs::register(&mut registry);
         registry.node_recorder = Some(crate::sim::with_recorder);
         registry.is_open_to_game = true;

@@ -24,12 +24,22 @@ pub struct Noise {
     pub kind: Option<Arc<str>>,
 }
 
+impl Noise {
+    /// How many meters farther than a position the noise carries, in a straight line. For the noise in an
+    /// [`EventKind::NoiseHeard`](crate::EventKind::NoiseHeard) and the listener's feet, it is how loud that was.
+    pub fn loudness_at(&self, position: Vec3) -> f32 {
+        (self.reach - self.position.distance(position)).max(0.0)
+    }
+}
+
 sparse_struct! {
     /// How an agent hears.
     #[derive(Clone, Debug, PartialEq)]
     pub struct Hearing {
         /// The maximum hearing distance in meters, however loud the noise is.
         pub range: f32 = 15.0,
+        /// The factor for the reach of a noise that comes through a wall, a floor or a shut door, from 0 to 1.
+        pub through_walls: f32 = 0.25,
         /// Seconds for which `heard_noise` and `noise_position` stay set after a noise.
         pub linger: f32 = 3.0,
         /// The kinds of noise that the agent ignores.

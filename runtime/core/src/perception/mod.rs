@@ -4,12 +4,14 @@ mod attention;
 mod awareness;
 mod check;
 mod hearing;
+mod shadow;
 mod sight;
 
 pub(crate) use attention::Attention;
 pub use awareness::{Awareness, Suspicion};
 pub(crate) use check::{check_body, check_filter};
 pub use hearing::{Footsteps, Hearing, Noise};
+pub use shadow::Shadow;
 pub use sight::Sight;
 
 /// Seconds for which a target is remembered, unless an agent's senses say otherwise.

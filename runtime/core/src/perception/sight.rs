@@ -19,6 +19,20 @@ sparse_struct! {
         pub lose_range: f32 = 15.0,
         /// The field of view: the full angle of the view cone, in degrees. 360 is all around.
         pub angle: f32 = 120.0,
+        /// The full height of the view cone, in degrees. With 180 the agent sees straight up and down.
+        pub vertical_angle: f32 = 90.0,
+        /// The factor for how quickly a target in the view cone is noticed.
+        pub rate: f32 = 1.0,
+        /// The distance within which a target is sensed in any direction, in meters. With 0 there is no near zone.
+        pub near_range: f32 = 0.0,
+        /// The factor for how quickly a target in the near zone is noticed.
+        pub near_rate: f32 = 2.0,
+        /// How far the agent sees out of the corner of its eye, in meters. With 0 there is no peripheral zone.
+        pub peripheral_range: f32 = 0.0,
+        /// The full angle of the peripheral zone, in degrees.
+        pub peripheral_angle: f32 = 200.0,
+        /// The factor for how quickly a target in the peripheral zone is noticed.
+        pub peripheral_rate: f32 = 0.5,
         /// Meters from the agent's feet to its eyes.
         pub eye_height: f32 = 1.6,
         /// Meters from a target's feet to the point that must be in view.
@@ -33,6 +47,10 @@ sparse_struct! {
         pub notice_time: f32 = 0.0,
         /// Seconds that a full suspicion takes to fall to 0.
         pub calm_time: f32 = 4.0,
+        /// Entities with any of these tags, such as `body`, are noticed once, and do not become targets.
+        pub notices: Vec<String> = Vec::new(),
+        /// Whether the agent notices a door that stands open and should be shut.
+        pub notices_doors: bool = true,
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod claims;
 mod cover;
+mod door;
 mod query;
 mod route;
 mod smart_object;
@@ -12,9 +13,10 @@ pub(crate) use claims::{AgentClaims, ClaimRequest};
 pub use claims::{Claim, ClaimKind};
 pub(crate) use cover::{BODY_HEIGHT, EYE_HEIGHT};
 pub use cover::{CoverHeight, CoverId, CoverPoint, CoverSettings};
+pub use door::*;
 pub(crate) use query::QueryProgram;
 pub use query::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
 pub(crate) use route::InterruptedLeg;
-pub use route::Waypoint;
+pub use route::{Route, Waypoint};
 pub use smart_object::{Slot, SmartObject, Use};
 pub use squad::Squad;

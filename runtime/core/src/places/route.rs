@@ -4,14 +4,36 @@ use glam::Vec3;
 use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
 
+use crate::logic::AssetPath;
+
 sparse_struct! {
-    /// One point of a patrol route.
-    #[derive(Clone, Copy, Debug, PartialEq)]
+    /// A patrol route that agents share.
+    #[derive(Clone, Debug, PartialEq)]
+    #[doc(alias = "PatrolPath")]
+    pub struct Route {
+        /// The name that entities, nodes and inputs refer to it by. It is unique within the level.
+        pub name: String = String::new() => always,
+        /// Its points, in the order in which they are walked.
+        pub waypoints: Vec<Waypoint> = Vec::new(),
+    }
+}
+
+sparse_struct! {
+    /// One point of a patrol route. An agent that arrives turns, waits, and then runs the tree.
+    #[derive(Clone, Debug, PartialEq)]
     pub struct Waypoint {
         /// The point's position.
         pub position: Vec3 = Vec3::ZERO => always,
         /// Seconds to wait at the point.
         pub wait: f32 = 0.0,
+        /// The direction to face there, in degrees about +Y. Zero faces -Z. With `None` the agent does not turn.
+        pub facing: Option<f32> = None,
+        /// The full angle that the agent looks across while it waits, in degrees.
+        pub sweep: f32 = 0.0,
+        /// The animation that the game is asked to play while the agent waits.
+        pub animation: Option<String> = None,
+        /// The behavior tree to run there.
+        pub tree: Option<AssetPath> = None,
     }
 }
 

@@ -16,6 +16,7 @@ use crate::perception::Noise;
 use crate::places::{Claim, Squad};
 use crate::project::{AreaVolume, MAX_AGENTS};
 use crate::sim::saved::SavedRings;
+use crate::sim::squad::SavedTeamwork;
 use crate::sim::{EventKind, SquadState};
 use crate::spawn::LevelOfDetail;
 use crate::world::{FindGeometry, Hit, PendingMerges, SavedTiles, Seed, Stimuli, ThinkSettings, World, by_name};
@@ -65,6 +66,7 @@ pub(super) struct SavedWorld<'a> {
     /// Entities refer to tags and to squads by their positions in these lists.
     tags: Vec<Arc<str>>,
     squads: Vec<SavedSquad>,
+    teamwork: SavedTeamwork,
     claims: BTreeMap<Claim, EntityId>,
     rings: BTreeMap<EntityId, SavedRings>,
     /// The last is the next to be used.
@@ -235,6 +237,7 @@ impl<'a> SavedWorld<'a> {
             key_defaults: defaults.map(|(key, value)| (view.names.key_name(key).into(), value.clone())).collect(),
             tags: view.tags.all().to_vec(),
             squads: squads.collect(),
+            teamwork: SavedTeamwork::of(view),
             claims: view.claim_table.holders.clone(),
             rings: view.claim_table.rings.iter().map(|(&target, rings)| (target, rings.into())).collect(),
             free_slots: store.free.clone(),
@@ -325,7 +328,10 @@ impl<'a> SavedWorld<'a> {
             for (name, value) in keys {
                 blackboard.set(view.names.key(&name), value);
             }
-            view.squads.push(SquadState { settings, blackboard, members: Vec::new(), sightings: Vec::new() });
+            view.squads.push(SquadState::new(settings, blackboard));
+        }
+        if !self.teamwork.load_into(view) {
+            return Err(SnapshotError::Damaged);
         }
         let saved_defaults = self.key_defaults.into_iter().map(|(name, value)| (view.names.key(&name), value));
         let saved_defaults = Blackboard::with_defaults(saved_defaults);

@@ -124,6 +124,12 @@ pub enum EventKind {
         /// The cause.
         message: String,
     },
+    /// The agent has told its squad of this target, by radio or by a shout.
+    Reported(EntityId),
+    /// The agent has begun a shared action with this entity.
+    MeetingStarted(EntityId),
+    /// The agent's shared action with this entity has ended.
+    MeetingEnded(EntityId),
     /// An input named something that does not exist, or the agent lacks something that its logic needs. This is the
     /// message. [`Event::warning_code`] gives the cause.
     Warning(String),

@@ -9,6 +9,7 @@ use super::{AddedGeometry, RequestId, Stage};
 use crate::assets::{AreaVolume, Assets, Entity};
 use crate::logic::{AssetPath, EntityId, Value};
 use crate::perception::Noise;
+use crate::places::DoorOrder;
 use crate::spawn::{LevelOfDetail, SpawnerOrder};
 
 /// A change to a world. The game sends one with [`World::send`](crate::World::send), and a node with
@@ -134,6 +135,14 @@ pub enum Input {
     /// Sets whether a streamed level loads the tiles around an entity.
     #[doc(alias("NavigationInvoker", "SetAnchor"))]
     SetStreamingSource(EntityId, bool),
+    /// Opens, shuts, locks or unlocks the door with this name. It needs no key.
+    OrderDoor(String, DoorOrder),
+    /// Makes an entity open the nearest door within its reach, or shut it if it is open, as a player's key does. A locked
+    /// door needs its key.
+    UseDoor(EntityId),
+    /// Makes an entity crouch or stand up. A crouching entity is lower, and so is its own eye.
+    #[doc(alias = "Sneak")]
+    Crouch(EntityId, bool),
     /// Puts a tile that is on its way into its navmesh. The world sends this to itself, so that a recording has the tick
     /// of each arrival. If a game sends it, the step waits for the tile. It does nothing for a tile that is not on its way.
     TileArrived {
@@ -314,6 +323,8 @@ impl Input {
             | Self::SetThreat(id, _)
             | Self::ResetTension(id)
             | Self::SetStreamingSource(id, _)
+            | Self::UseDoor(id)
+            | Self::Crouch(id, _)
             | Self::Answer(id, ..) => Some(id),
             Self::Spawn(_)
             | Self::MakeNoise(_)
@@ -332,6 +343,7 @@ impl Input {
             | Self::Reload(_)
             | Self::SpawnBatch(_)
             | Self::SetGeometry(..)
+            | Self::OrderDoor(..)
             | Self::TileArrived { .. }
             | Self::Bake { .. } => None,
         }

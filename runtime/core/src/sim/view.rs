@@ -10,6 +10,7 @@ use prowl_base::parallel::for_each_in_parallel;
 
 use super::directory::Directory;
 use super::shared_keys::SharedKeys;
+use super::squad::Teamwork;
 use super::{Body, ClaimTable, Sim, SquadState, Stage, Warning, WarningCode, WorldObjectParts};
 use crate::brains::Library;
 use crate::logic::{AssetPath, Blackboard, EntityId, Interner, Names, ProjectNames, Value};
@@ -109,7 +110,8 @@ pub struct View {
     pub journal: Option<Arc<super::OpenJournal>>,
     pub claim_table: ClaimTable,
     /// Indexed by the squad's number. The list only grows.
-    pub squads: Vec<SquadState>,
+    pub(crate) squads: Vec<SquadState>,
+    pub teamwork: Teamwork,
     /// In the order of their ids.
     pub objects: Vec<WorldObject>,
     pub tags: Interner,
@@ -135,6 +137,7 @@ impl View {
             journal: None,
             claim_table: ClaimTable::default(),
             squads: Vec::new(),
+            teamwork: Teamwork::default(),
             objects: Vec::new(),
             game_answers: false,
             entities: Vec::new(),
@@ -219,6 +222,7 @@ impl View {
         if let Ok(index) = self.objects.binary_search_by_key(&body.id, |object| object.id) {
             self.objects.remove(index);
         }
+        self.teamwork.forget(body.id);
         for squad in &mut self.squads {
             squad.blackboard.forget(body.id);
         }

@@ -43,6 +43,10 @@ codes! {
         UnknownQuery = 2108 "unknown_query",
         /// A node names a spawner that the world does not have.
         UnknownSpawner = 2109 "unknown_spawner",
+        /// An input or a node names a door that the level does not have.
+        UnknownDoor = 2110 "unknown_door",
+        /// An input or a node names a route that the level does not have.
+        UnknownRoute = 2111 "unknown_route",
         /// An input names an area that no input has added.
         UnknownArea = 2150 "unknown_area",
         /// An input names geometry that the world does not have.

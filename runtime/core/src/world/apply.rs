@@ -108,6 +108,8 @@ impl World {
                 let is_in_level = self.nav_overrides.baked.has_link(&name);
                 self.nav_overrides.edits.set_link(&name, None, is_in_level);
             }
+            Input::OrderDoor(name, order) => self.order_door(&name, order, sender)?,
+            Input::UseDoor(id) => self.use_door(id),
             Input::SetPathBudget(budget) => self.crowd.path_budget = budget as usize,
             Input::SetStage(stage) => self.set_stage(stage)?,
             Input::Bake { vertices, triangles } => self.bake_with(vertices, triangles)?,

@@ -5,6 +5,7 @@ mod claims;
 mod columns;
 mod definition;
 mod departures;
+mod doors;
 mod engine_sync;
 mod entities;
 mod entity_ref;

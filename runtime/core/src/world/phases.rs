@@ -12,9 +12,9 @@ use super::columns::{ParallelPhase, Schedule, Visit};
 use super::departures::{Departures, EntityFilter};
 use super::entities::EntityData;
 use crate::brains::Library;
-use crate::logic::{Clock, Key, Sense};
+use crate::logic::{Clock, Key};
 use crate::perception::Footsteps;
-use crate::sim::{Body, EventKind, Motion, NoiseIndex, Sighting, Sim, View, WaitingFor};
+use crate::sim::{Body, EventKind, Motion, NoiseIndex, Sim, View, WaitingFor};
 use crate::spawn::LevelOfDetail;
 
 pub(super) struct Perception<'a> {
@@ -72,16 +72,8 @@ impl Perception<'_> {
             senses.look(id, feet, interval as f32 / clock.rate as f32, view, clock, &mut body.outbox);
         }
         senses.listen(id, feet, noises, view, clock, &mut body.outbox);
-        let sightings =
-            body.squad.and_then(|squad| view.squads.get(squad as usize)).into_iter().flat_map(|squad| &squad.sightings);
-        for &Sighting { entity: other, position, tick } in sightings.filter(|sighting| sighting.entity != id) {
-            // The squad also reports the agent's own sighting, which must not count as new after it has lost sight.
-            let is_news = senses.awareness.of(other).is_none_or(|known| known.sensed_at < tick);
-            let is_remembered = !clock.has_passed(senses.memory(), tick);
-            if is_news && is_remembered && senses.awareness.sense(other, position, Sense::Squad, tick) {
-                body.outbox.push(EventKind::TargetPerceived(other));
-            }
-        }
+        body.learn_from_squad(view, clock);
+        let Some(senses) = &mut body.senses else { return };
         let memory = senses.memory();
         senses.awareness.update(&feet, memory, clock, |lost| body.outbox.push(EventKind::TargetLost(lost)));
         if let Some(controller) = controller {

@@ -2,6 +2,8 @@
 
 pub(crate) mod causes;
 pub(crate) mod movement;
+pub(crate) mod perception;
+pub(crate) mod squad;
 mod tiles;
 pub(crate) mod words;
 

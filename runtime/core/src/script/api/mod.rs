@@ -1,8 +1,10 @@
 //! The functions that scripts call to access the world. Each is one row of a table, which also generates the manual.
 
 mod brain;
+mod doors;
 mod movement;
 mod places;
+mod searching;
 mod senses;
 mod spawning;
 mod tactics;
@@ -24,7 +26,7 @@ type CallResult = Result<Dynamic, String>;
 /// A signature, in which `?` marks an optional argument; a description; and the code.
 type Function = (&'static str, &'static str, fn(&mut CallState, Arguments) -> CallResult);
 
-const GROUPS: [(&str, &[Function]); 11] = [
+const GROUPS: [(&str, &[Function]); 13] = [
     ("Blackboard", brain::BLACKBOARD),
     ("Brain", brain::CONTROL),
     ("Entities", world::ENTITIES),
@@ -33,6 +35,8 @@ const GROUPS: [(&str, &[Function]); 11] = [
     ("Navmesh", movement::QUERIES),
     ("Tactics", tactics::TACTICS),
     ("Places and squads", places::PLACES),
+    ("Doors", doors::DOORS),
+    ("Searching", searching::SEARCHING),
     ("Spawners and tension", spawning::SPAWNERS),
     ("The manager", spawning::MANAGER),
     ("World", world::WORLD),

@@ -116,7 +116,7 @@ impl Inquiry<'_> {
         } else if own.inputs.is_empty() && !definition.considerations.is_empty() {
             return Reason {
                 clause: "it is scored against a target, and there is none".to_owned(),
-                causes: causes::of_perception(self.agent),
+                causes: crate::reasons::perception::of_perception(self.agent),
             };
         } else if own.utility == 0.0 {
             return Reason::new(format!(

@@ -1,13 +1,14 @@
 //! The state of a squad.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
-use super::{Agent, Body, EntitySnapshot};
-use crate::logic::{Blackboard, EntityId};
+use super::{Agent, Body, EntitySnapshot, EventKind, View};
+use crate::logic::{Blackboard, Clock, EntityId, Sense};
 use crate::places::Squad;
 
 #[derive(Clone)]
-pub struct SquadState {
+pub(crate) struct SquadState {
     pub settings: Squad,
     pub blackboard: Blackboard,
     /// In the order of their ids.
@@ -17,7 +18,7 @@ pub struct SquadState {
 }
 
 #[derive(Clone, Copy)]
-pub struct Sighting {
+pub(crate) struct Sighting {
     pub entity: EntityId,
     pub position: Vec3,
     /// When a member last checked that it sees the target.
@@ -25,6 +26,10 @@ pub struct Sighting {
 }
 
 impl SquadState {
+    pub fn new(settings: Squad, blackboard: Blackboard) -> Self {
+        Self { settings, blackboard, members: Vec::new(), sightings: Vec::new() }
+    }
+
     pub fn set_member(&mut self, id: EntityId, is_member: bool) {
         match self.members.binary_search(&id) {
             Err(place) if is_member => self.members.insert(place, id),
@@ -40,6 +45,46 @@ impl SquadState {
                 Some(known) if known.tick < sighting.tick => *known = sighting,
                 Some(_) => {}
                 None => self.sightings.push(sighting),
+            }
+        }
+    }
+}
+
+/// What agents do together, apart from the state of each squad.
+#[derive(Clone, Default)]
+pub struct Teamwork {}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct SavedTeamwork {}
+
+impl Teamwork {
+    /// Removes an entity that has left the world.
+    pub(crate) fn forget(&mut self, _: EntityId) {}
+}
+
+impl SavedTeamwork {
+    pub fn of(_: &View) -> Self {
+        Self {}
+    }
+
+    /// The view has its squads and its stage. Returns false if the saved data is damaged.
+    pub fn load_into(self, _: &mut View) -> bool {
+        true
+    }
+}
+
+impl Body {
+    /// Takes in the sightings that its squad has shared.
+    pub(crate) fn learn_from_squad(&mut self, view: &View, clock: Clock) {
+        let Some(squad) = self.squad.and_then(|squad| view.squads.get(squad as usize)) else { return };
+        let Some(senses) = &mut self.senses else { return };
+        for &Sighting { entity, position, tick } in squad.sightings.iter().filter(|it| it.entity != self.id) {
+            // The squad also reports the agent's own sighting, which must not count as new after it has lost sight.
+            let is_news = senses.awareness.of(entity).is_none_or(|known| known.sensed_at < tick);
+            let is_remembered = !clock.has_passed(senses.memory(), tick);
+            if is_news && is_remembered && senses.awareness.sense(entity, position, Sense::Squad, tick) {
+                self.outbox.push(EventKind::TargetPerceived(entity));
             }
         }
     }

@@ -22,7 +22,7 @@ impl World {
                 continue;
             }
             let blackboard = self.logic.library.defaults.clone();
-            squads.push(SquadState { settings, blackboard, members: Vec::new(), sightings: Vec::new() });
+            squads.push(SquadState::new(settings, blackboard));
         }
     }
 

@@ -1,0 +1,6 @@
+//! Tasks that change the agent itself.
+
+use crate::logic::Registry;
+use crate::sim::Sim;
+
+pub(super) fn register(_: &mut Registry<Sim>) {}

@@ -1,0 +1,6 @@
+//! Nodes for doors.
+
+use crate::logic::Registry;
+use crate::sim::Sim;
+
+pub(super) fn register(_: &mut Registry<Sim>) {}

@@ -1,0 +1,5 @@
+//! Script functions for doors.
+
+use super::Function;
+
+pub(super) const DOORS: &[Function] = &[];

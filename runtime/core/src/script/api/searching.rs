@@ -1,0 +1,5 @@
+//! Script functions for searching together.
+
+use super::Function;
+
+pub(super) const SEARCHING: &[Function] = &[];

@@ -1,0 +1,1 @@
+//! Searching together, radio and shared actions.
