@@ -64,11 +64,17 @@ pub enum TraceEvent {
     MeetingStarted,
     /// The agent's shared action with the named entity ended.
     MeetingEnded,
+    /// The agent, or the world, opened the named door.
+    DoorOpened,
+    /// The agent, or the world, shut the named door.
+    DoorClosed,
+    /// The agent noticed the named thing, or that the named door stands open.
+    Noticed,
 }
 
 impl TraceEvent {
     /// Every kind.
-    pub const ALL: [Self; 28] = [
+    pub const ALL: [Self; 31] = [
         Self::State,
         Self::Behavior,
         Self::BehaviorFailed,
@@ -97,6 +103,9 @@ impl TraceEvent {
         Self::Reported,
         Self::MeetingStarted,
         Self::MeetingEnded,
+        Self::DoorOpened,
+        Self::DoorClosed,
+        Self::Noticed,
     ];
 
     /// What an agent did, in words: "enters Chase".
@@ -127,6 +136,9 @@ impl TraceEvent {
             Self::Reported => format!("reports {}", name_or("a target")),
             Self::MeetingStarted => format!("meets {}", name_or("someone")),
             Self::MeetingEnded => format!("parts from {}", name_or("someone")),
+            Self::DoorOpened => format!("opens {}", name_or("a door")),
+            Self::DoorClosed => format!("shuts {}", name_or("a door")),
+            Self::Noticed => format!("notices {}", name_or("something")),
             Self::Log => format!("logs: {}", name_or("…")),
             Self::Animation => format!("plays {}", name_or("an animation")),
             Self::Trigger => format!("triggers {}", name_or("an animation")),

@@ -44,6 +44,28 @@ sparse_struct! {
     }
 }
 
+impl Door {
+    /// The range of its width and of its height, in meters.
+    pub(crate) const SIZES: std::ops::RangeInclusive<f32> = 0.1..=50.0;
+
+    /// The unit vector along its width.
+    #[doc(hidden)]
+    pub fn across(&self) -> Vec3 {
+        let (sin, cos) = libm::sincosf(self.yaw.to_radians());
+        Vec3::new(cos, 0.0, -sin)
+    }
+
+    /// Whether a world can use it.
+    pub(crate) fn is_valid(&self) -> bool {
+        let amounts = [self.open_time, self.cost, self.shut_after.unwrap_or(0.0)];
+        self.position.abs().cmple(Vec3::splat(1e6)).all()
+            && self.yaw.is_finite()
+            && Self::SIZES.contains(&self.width)
+            && Self::SIZES.contains(&self.height)
+            && amounts.iter().all(|amount| (0.0..=1e6).contains(amount))
+    }
+}
+
 /// What a game, a node or a script tells a door to do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

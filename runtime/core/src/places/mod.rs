@@ -3,6 +3,7 @@
 mod claims;
 mod cover;
 mod door;
+mod doorway;
 mod query;
 mod route;
 mod smart_object;
@@ -13,7 +14,8 @@ pub(crate) use claims::{AgentClaims, ClaimRequest};
 pub use claims::{Claim, ClaimKind};
 pub(crate) use cover::{BODY_HEIGHT, EYE_HEIGHT};
 pub use cover::{CoverHeight, CoverId, CoverPoint, CoverSettings};
-pub use door::*;
+pub use door::{Door, DoorOrder};
+pub use doorway::Doorway;
 pub(crate) use query::QueryProgram;
 pub use query::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
 pub(crate) use route::InterruptedLeg;

@@ -130,6 +130,16 @@ pub enum EventKind {
     MeetingStarted(EntityId),
     /// The agent's shared action with this entity has ended.
     MeetingEnded(EntityId),
+    /// The agent has opened the door with this name, which is now half open. If the game opened it, the agent is
+    /// [`EntityId::NONE`].
+    DoorOpened(Arc<str>),
+    /// The agent has shut the door with this name, which is now less than half open. If the game or the door's own timer
+    /// shut it, the agent is [`EntityId::NONE`].
+    DoorClosed(Arc<str>),
+    /// The agent has noticed this thing, such as a body.
+    Noticed(EntityId),
+    /// The agent has noticed that the door with this name stands open, and should not.
+    NoticedDoor(Arc<str>),
     /// An input named something that does not exist, or the agent lacks something that its logic needs. This is the
     /// message. [`Event::warning_code`] gives the cause.
     Warning(String),

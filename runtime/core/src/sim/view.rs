@@ -9,6 +9,7 @@ use prowl_base::memory::grow_gently;
 use prowl_base::parallel::for_each_in_parallel;
 
 use super::directory::Directory;
+use super::doors::Doors;
 use super::shared_keys::SharedKeys;
 use super::squad::Teamwork;
 use super::{Body, ClaimTable, Sim, SquadState, Stage, Warning, WarningCode, WorldObjectParts};
@@ -105,6 +106,7 @@ pub struct View {
     pub library: Arc<Library<Sim>>,
     pub queries: Arc<BTreeMap<AssetPath, Arc<QueryProgram>>>,
     pub stage: Stage,
+    pub doors: Doors,
     pub ray_cast: Option<RayCast>,
     /// Set during a step that is recorded or replayed, if the game has nodes of its own.
     pub journal: Option<Arc<super::OpenJournal>>,
@@ -128,6 +130,7 @@ impl View {
     pub fn new(stage: Stage, library: Arc<Library<Sim>>) -> Self {
         Self {
             stage,
+            doors: Doors::default(),
             tags: Interner::default(),
             names: library.names.clone(),
             project_names: Arc::default(),
@@ -223,6 +226,7 @@ impl View {
             self.objects.remove(index);
         }
         self.teamwork.forget(body.id);
+        self.doors.forget(body.id);
         for squad in &mut self.squads {
             squad.blackboard.forget(body.id);
         }

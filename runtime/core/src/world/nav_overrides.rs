@@ -8,6 +8,7 @@ use super::World;
 use super::mesh_edits::MeshEdits;
 use crate::project::{AreaVolume, Level, Obstacle};
 use crate::sim::Stage;
+use crate::sim::doors::Doors;
 
 #[derive(Clone)]
 pub struct NavOverrides {
@@ -20,6 +21,8 @@ pub struct NavOverrides {
     pub needs_cover: bool,
     /// The stage that agents walk on must start again from `baked`.
     is_stage_replaced: bool,
+    /// The level's doors, if they have changed since the view was updated.
+    pub(super) new_doors: Option<Doors>,
 }
 
 impl NavOverrides {
@@ -30,6 +33,7 @@ impl NavOverrides {
             edits: MeshEdits::default(),
             needs_cover: true,
             is_stage_replaced: true,
+            new_doors: None,
         };
         nav_overrides.apply_edit(&Level::default(), level);
         nav_overrides
@@ -59,6 +63,9 @@ impl NavOverrides {
     pub fn apply_edit(&mut self, before: &Level, after: &Level) {
         self.needs_cover |= before.cover != after.cover;
         self.apply_obstacle_edit(&before.obstacles, &after.obstacles);
+        if before.doors != after.doors {
+            self.new_doors = Some(Doors::new(&after.doors));
+        }
     }
 
     fn apply_obstacle_edit(&mut self, before: &[Obstacle], after: &[Obstacle]) {

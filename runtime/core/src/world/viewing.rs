@@ -7,6 +7,9 @@ use super::World;
 impl World {
     /// Updates the view of the level, and of the entities that have changed outside the parallel phases.
     pub(super) fn update_view(&mut self) {
+        if let Some(doors) = self.nav_overrides.new_doors.take() {
+            Arc::make_mut(&mut self.view).doors = doors;
+        }
         if std::mem::take(&mut self.nav_overrides.needs_cover) {
             self.generate_cover();
         }
