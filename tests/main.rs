@@ -35,6 +35,7 @@ mod reference;
 mod renaming;
 mod replay_and_test;
 mod saving;
+mod stealth;
 mod streaming;
 mod tuning;
 mod window;

@@ -92,6 +92,12 @@ pub mod scene {
     pub const TILE: Color32 = rgb(0xd8dde6);
     pub const LINK: Color32 = rgb(0xd9a8ff);
     pub const OBSTACLE: Color32 = rgb(0xff8a5c);
+    pub const DOOR: Color32 = rgb(0xf0a556);
+    pub const GLASS_DOOR: Color32 = rgb(0xbfe9ff);
+    pub const LOCKED_DOOR: Color32 = rgb(0xf2483c);
+    pub const SHADOW: Color32 = rgb(0x07081c);
+    pub const SHADOW_EDGE: Color32 = rgb(0x8d8fe0);
+    pub const ROUTE: Color32 = rgb(0xc8f0d2);
     pub const SWITCHED_OFF: Color32 = rgb(0x9aa0ab);
     pub const VELOCITY: Color32 = rgb(0x7df0a8);
     pub const BLUE: Color32 = rgb(0x2f5fe8);

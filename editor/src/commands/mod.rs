@@ -188,7 +188,7 @@ impl Command {
                 let model = ui_state.document(session).and_then(|path| session.model_of(&path));
                 model.is_some_and(|model| model.has_list_and_graph())
             }
-            Self::Place(Placeable::Waypoint) => !is_playing && selection.entity().is_some(),
+            Self::Place(Placeable::Waypoint) => !is_playing && session.selected_route().is_some(),
             Self::Place(what) => session.level().is_some() && !(is_playing && what.needs_stopped_level()),
             Self::Gizmo(_) | Self::Snap => !is_playing,
             Self::CancelBake => session.open_level.baker.progress().is_some(),

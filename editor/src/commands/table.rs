@@ -187,7 +187,10 @@ fn level(t: &mut Table, _: &TableParts) {
     };
     place(Placeable::Agent, "Place agent", icon::PERSON, "An agent that can move and see. Give it a brain afterwards.");
     place(Placeable::Player, "Place player", icon::GAME_CONTROLLER, "A target for agents, which you move while playing.");
-    place(Placeable::Waypoint, "Place waypoints", icon::MAP_PIN, "The route that the selected agent patrols.");
+    place(Placeable::Waypoint, "Place waypoints", icon::MAP_PIN, "Adds points to the selected route, or to the route of the selected agent.");
+    place(Placeable::Route, "Place route", icon::LINE_SEGMENTS, "A named patrol route, which agents can share.");
+    place(Placeable::Door, "Place door", icon::DOOR, "A door that agents open on their way. It fits itself to a doorway.");
+    place(Placeable::Shadow, "Place shadow", icon::MOON, "A volume of shadow or foliage, in which targets are harder to see.");
     place(Placeable::Cover, "Place cover", icon::SHIELD, "A cover point. It turns to face the nearest wall.");
     place(Placeable::SmartObject, "Place smart object", icon::ARMCHAIR, "An object with slots that agents use, such as a bench or a bed.");
     place(Placeable::Spawner, "Place spawner", icon::SPARKLE, "Spawns instances of a prefab, in waves.");
@@ -197,7 +200,7 @@ fn level(t: &mut Table, _: &TableParts) {
     place(Placeable::Ramp, "Place ramp", icon::TRIANGLE, "A solid slope, as high as a new box.");
     place(Placeable::Sphere, "Place sphere", icon::SPHERE, "A solid ball.");
     place(Placeable::Capsule, "Place capsule", icon::PILL, "A solid pillar with round ends.");
-    place(Placeable::Obstacle, "Place obstacle", icon::DOOR, "A dynamic obstacle, such as a door. It can move or switch off during play.");
+    place(Placeable::Obstacle, "Place obstacle", icon::BARRICADE, "A dynamic obstacle, such as a crate or a gate. It can move or switch off during play.");
     place(Placeable::Link(None), "Place link", icon::ARROW_ARC_RIGHT, "An off-mesh link: a jump, drop, ladder or teleport between two points.");
     place(Placeable::Area, "Place area", icon::WAVES, "A navmesh area, such as mud or a road, that paths can avoid or prefer.");
     t.separator();
@@ -237,7 +240,8 @@ fn view(t: &mut Table, parts: &TableParts) {
     t.add(Layer(LoadedTiles), "Loaded tiles", icon::SQUARES_FOUR, "The tiles that a streamed level has loaded, and the tiles that are on their way.");
     t.add(Layer(CoarseGraph), "Coarse graph", icon::MAP_TRIFOLD, "The walls and area borders that paths follow where a streamed level's tiles are not loaded.");
     t.add(Layer(Links), "Links", icon::ARROW_ARC_RIGHT, "Off-mesh links: jumps, drops, ladders and teleports.");
-    t.add(Layer(Volumes), "Area and obstacle volumes", icon::CUBE_TRANSPARENT, "The outlines of areas and obstacles.");
+    t.add(Layer(Volumes), "Area and obstacle volumes", icon::CUBE_TRANSPARENT, "The outlines of areas, obstacles and shadows.");
+    t.add(Layer(Routes), "Routes", icon::LINE_SEGMENTS, "The level's shared routes, while it is stopped.");
     t.add(Layer(Bounds), "Bake bounds", icon::BOUNDING_BOX, "The box that is baked, if the level sets one.");
     t.add(Layer(NearMisses), "Near misses", icon::MAP_PIN, "The places that only just stop agents, such as narrow doors.");
     t.submenu("Navmesh view");

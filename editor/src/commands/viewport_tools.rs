@@ -22,7 +22,11 @@ pub enum Placeable {
     Obstacle,
     /// A link, and its start once that has been clicked.
     Link(Option<Vec3>),
-    /// The next point of the selected entity's route.
+    Door,
+    Shadow,
+    /// A shared route, by its first point.
+    Route,
+    /// The next point of the selected route.
     Waypoint,
 }
 
@@ -30,7 +34,7 @@ impl Placeable {
     /// Whether this can be placed only while stopped, because a running world would not add it.
     pub fn needs_stopped_level(self) -> bool {
         let is_world_object = matches!(self, Self::Cover | Self::SmartObject | Self::Spawner | Self::Director);
-        is_world_object || matches!(self, Self::Agent | Self::Player | Self::Prefab(_) | Self::Waypoint)
+        is_world_object || matches!(self, Self::Agent | Self::Player | Self::Prefab(_) | Self::Route | Self::Waypoint)
     }
 }
 
@@ -59,6 +63,7 @@ pub enum Layer {
     CoarseGraph,
     Links,
     Volumes,
+    Routes,
     Bounds,
     NearMisses,
 }

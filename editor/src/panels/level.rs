@@ -10,7 +10,7 @@ use crate::commands::{Command, Placeable, Request, UiState};
 use crate::editors::level::entities::{assign_to_entity, can_assign};
 use crate::editors::level::piece_fields;
 use crate::editors::shared::marks::{is_picked, worst_at};
-use crate::session::{Hidden, Selection, Session};
+use crate::session::{Hidden, RouteOwner, Selection, Session};
 use crate::theme::{INDENT, icon, palette};
 use crate::viewport::{VisibleAgent, VisibleAgents, area_color};
 use crate::widgets::{Row, button, drop_marker, heading, hint, named, scrolling};
@@ -46,6 +46,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
             session.select(Selection::Asset(path.clone()));
         }
         entities(ui, &path, session, ui_state);
+        door_rows(ui, &path, &level, session, ui_state);
+        route_rows(ui, &path, &level, session, ui_state);
         navigation_rows(ui, &path, &level, session, ui_state);
 
         heading(ui, "Geometry");
@@ -121,13 +123,65 @@ fn entities(ui: &mut Ui, path: &AssetPath, session: &mut Session, ui_state: &mut
     }
 }
 
-/// The rows for obstacles, links and areas.
+fn door_rows(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut Session, ui_state: &mut UiState) {
+    if !level.doors.is_empty() {
+        heading(ui, "Doors");
+    }
+    let states =
+        Vec::from_iter(session.navigation().shown_doors().iter().map(|shown| (shown.index, shown.state_in_words())));
+    for (index, door) in level.doors.iter().enumerate() {
+        let state = states.iter().find(|(shown, _)| *shown == Some(index));
+        let row = Row {
+            icon: icon::DOOR,
+            text: &door.name,
+            status: state.map(|(_, words)| ((*words).to_owned(), palette(ui).weak)),
+            is_selected: session.selection == Selection::Door(index),
+            problem: worst_at(session, path, "doors", index),
+            ..Row::default()
+        };
+        respond(&row.show(ui, Id::new(("door", index))), Selection::Door(index), session, ui_state);
+    }
+}
+
+/// A row for each shared route. The selected one also gets a row for each of its waypoints.
+fn route_rows(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut Session, ui_state: &mut UiState) {
+    if !level.routes.is_empty() {
+        heading(ui, "Routes");
+    }
+    for (index, route) in level.routes.iter().enumerate() {
+        let row = Row {
+            icon: icon::LINE_SEGMENTS,
+            text: &route.name,
+            is_selected: session.selection == Selection::Route(index),
+            problem: worst_at(session, path, "routes", index),
+            ..Row::default()
+        };
+        respond(&row.show(ui, Id::new(("route", index))), Selection::Route(index), session, ui_state);
+        let owner = RouteOwner::Shared(index);
+        if session.selected_route() != Some(owner) || session.selection.entity().is_some() {
+            continue;
+        }
+        for number in 0..route.waypoints.len().min(MAX_PARTS) {
+            let selection = Selection::Waypoint(owner, number);
+            let row = Row {
+                indent: INDENT,
+                icon: icon::MAP_PIN,
+                text: &format!("Waypoint {}", number + 1),
+                is_selected: session.selection == selection,
+                ..Row::default()
+            };
+            respond(&row.show(ui, Id::new(("waypoint", number))), selection, session, ui_state);
+        }
+    }
+}
+
+/// The rows for shadows, obstacles, links and areas.
 fn navigation_rows(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut Session, ui_state: &mut UiState) {
     let off = |is_on: bool| (!is_on).then(|| ("off".to_owned(), palette(ui).weak));
     let kinds: Vec<_> = level.links.iter().map(|link| link.kind.to_string()).collect();
     let obstacles = level.obstacles.iter().enumerate().map(|(index, obstacle)| {
         let row = Row {
-            icon: icon::DOOR,
+            icon: icon::BARRICADE,
             text: &obstacle.name,
             status: off(session.navigation().is_blocking(obstacle)),
             ..Row::default()
@@ -149,7 +203,10 @@ fn navigation_rows(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut S
             Row { icon: icon::WAVES, icon_color: Some(area_color(&area.area)), text: &area.area, ..Row::default() };
         ("areas", index, Selection::Area(index), row)
     });
-    for (list, index, selection, row) in obstacles.chain(links).chain(areas).collect::<Vec<_>>() {
+    let shadows = level.shadows.iter().enumerate().map(|(index, shadow)| {
+        ("shadows", index, Selection::Shadow(index), Row { icon: icon::MOON, text: &shadow.name, ..Row::default() })
+    });
+    for (list, index, selection, row) in shadows.chain(obstacles).chain(links).chain(areas).collect::<Vec<_>>() {
         if index == 0 {
             heading(ui, list);
         }

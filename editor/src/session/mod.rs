@@ -42,13 +42,13 @@ pub use events::SessionEvent;
 pub use log::Log;
 pub use model::{AssetModel, AssetPart, KindInfo, ModelTable, NewCommand, PasteResult, VisitPart};
 pub use names::NameKind;
-pub use navigation::{Navigation, bake_mut};
+pub use navigation::{Navigation, ShownDoor, bake_mut};
 pub use open_level::{Hidden, OpenLevel};
 pub use play::Play;
 pub use playback::Playback;
 pub use project_files::ProjectFiles;
 pub use search::{Finder, Name, Search, SearchHit, SearchQuery, references};
-pub use selection::{ListName, NodeIds, Selection};
+pub use selection::{ListName, NodeIds, RouteOwner, Selection};
 
 pub struct Session {
     pub docs: Documents,

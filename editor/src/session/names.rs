@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use prowl_core::logic::{Arg, Call, Condition, ParamKind, Registry, Value};
+use prowl_core::logic::{Arg, Call, Condition, Param, ParamKind, Registry, Value};
+use prowl_core::project::Level;
 use prowl_core::sim::Sim;
 
 /// The built-in key that holds the name of the present state.
@@ -14,15 +15,33 @@ pub enum NameKind {
     Event,
     State,
     Squad,
+    Door,
+    Route,
 }
 
 impl NameKind {
+    /// The names of this kind that a level declares, if levels declare this kind.
+    pub fn declared_in(self, level: &Level) -> Option<Vec<&str>> {
+        match self {
+            Self::Door => Some(level.doors.iter().map(|door| door.name.as_str()).collect()),
+            Self::Route => Some(level.routes.iter().map(|route| route.name.as_str()).collect()),
+            Self::Key | Self::Event | Self::State | Self::Squad => None,
+        }
+    }
+
+    /// A text parameter that is called `door` or `route` names one, in a game's own nodes too.
+    pub fn in_level_named_by(param: &Param) -> Option<Self> {
+        [Self::Door, Self::Route].into_iter().find(|kind| param.kind == ParamKind::Text && param.name == kind.noun())
+    }
+
     pub fn noun(self) -> &'static str {
         match self {
             Self::Key => "key",
             Self::Event => "event",
             Self::State => "state",
             Self::Squad => "squad",
+            Self::Door => "door",
+            Self::Route => "route",
         }
     }
 }
@@ -87,7 +106,11 @@ pub fn in_call(call: &mut Call, registry: &Registry<Sim>, visit: VisitName) {
     }
     let params = registry.declaration(&call.kind).map_or(&[][..], |kind| &kind.params);
     for (name, arg) in &mut call.args {
-        in_arg(arg, params.iter().find(|param| param.name == *name).map(|param| &param.kind), visit);
+        let param = params.iter().find(|param| param.name == *name);
+        in_arg(arg, param.map(|param| &param.kind), visit);
+        if let Some(kind) = param.and_then(NameKind::in_level_named_by) {
+            in_text(arg, |name| visit(kind, name));
+        }
     }
     // A default value can name a key too. After a rename of that key, the argument must be written explicitly.
     for param in params {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use prowl_core::Input;
+use prowl_core::places::Door;
 use prowl_core::project::{Level, Obstacle};
 use prowl_nav::{BakeSettings, Link, TilePosition, Volume};
 
@@ -10,6 +11,27 @@ use super::{OpenLevel, Play, Selection};
 use crate::workers::audit::AuditInput;
 use crate::workers::overlay::{OverlayInput, ShownMesh};
 use crate::workers::reachability::ReachabilityInput;
+
+/// A door as it stands in the run, or else at the start.
+pub struct ShownDoor<'a> {
+    pub door: &'a Door,
+    /// Its index in the level, if the level has it.
+    pub index: Option<usize>,
+    /// From 0 for shut to 1 for wide open.
+    pub openness: f32,
+    pub is_locked: bool,
+}
+
+impl ShownDoor<'_> {
+    pub fn state_in_words(&self) -> &'static str {
+        match (self.openness > 0.0, self.is_locked) {
+            (true, true) => "open, locked",
+            (true, false) => "open",
+            (false, true) => "locked",
+            (false, false) => "",
+        }
+    }
+}
 
 /// A view of the open level, as the run has changed it if there is a run.
 #[derive(Clone, Copy)]
@@ -56,6 +78,17 @@ impl<'a> Navigation<'a> {
     pub fn shown_obstacle(self, index: usize, name: &str) -> Option<Selection> {
         let by_name = || self.level?.obstacles.iter().position(|it| it.name == name);
         (if self.play.is_some() { by_name() } else { Some(index) }).map(Selection::Obstacle)
+    }
+
+    pub fn shown_doors(self) -> Vec<ShownDoor<'a>> {
+        let doors = self.level.map_or(&[][..], |level| &level.doors);
+        let at_start = |(index, door): (usize, &'a Door)| ShownDoor {
+            door,
+            index: Some(index),
+            openness: f32::from(door.open),
+            is_locked: door.locked,
+        };
+        doors.iter().enumerate().map(at_start).collect()
     }
 
     /// Whether a link can be taken, in the run or at the start.

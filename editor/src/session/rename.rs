@@ -1,6 +1,6 @@
 //! Renaming across the project, and listing the uses that a rename or a delete leaves behind.
 
-use prowl_core::logic::AssetKind;
+use prowl_core::logic::{AssetKind, AssetPath};
 use prowl_core::project::Asset;
 
 use super::names::NameKind;
@@ -28,6 +28,9 @@ impl Session {
             _ if to.is_empty() => return Err("Type a name.".to_owned()),
             Name::Global(NameKind::Key, name) if is_built_in(name) => {
                 return Err(format!("“{name}” is built in, so it cannot be renamed."));
+            }
+            Name::Global(kind, _) if let Some(names) = self.level().and_then(|(_, level)| kind.declared_in(level)) => {
+                (Name::Global(*kind, to.to_owned()), names.contains(&to))
             }
             Name::Global(kind, _) => (Name::Global(*kind, to.to_owned()), self.finder().is_taken(*kind, to)),
             Name::State(machine, _) => {
@@ -73,6 +76,9 @@ impl Session {
                 files.extend(self.assets_of(&[AssetKind::Scenario]));
             }
         }
+        if let Name::Global(kind @ (NameKind::Door | NameKind::Route), name) = old {
+            files = self.files_tied_to_level(*kind, name);
+        }
         let registry = self.registry().clone();
         let models = self.models;
         self.docs.edit(&format!("Rename {}", old.text()), |assets| {
@@ -93,6 +99,21 @@ impl Session {
                 }
             }
         });
+    }
+
+    /// The files in which a name means the open level's door or route. Logic and prefabs are left out if another level has
+    /// the same name, because they may be meant for that level.
+    fn files_tied_to_level(&self, kind: NameKind, name: &str) -> Vec<AssetPath> {
+        let assets = self.docs.assets();
+        let open = self.open_level.path();
+        let mut other_levels = assets.paths().filter(|path| Some(*path) != open).filter_map(|path| assets.level(path));
+        let is_ambiguous = other_levels.any(|level| kind.declared_in(level).is_some_and(|names| names.contains(&name)));
+        let is_tied = |path: &AssetPath, asset: &Asset| match asset {
+            Asset::Level(_) => Some(path) == open,
+            Asset::Scenario(scenario) => assets.level_of(scenario).as_ref() == open,
+            _ => !is_ambiguous,
+        };
+        assets.iter().filter(|(path, asset)| is_tied(path, asset)).map(|(path, _)| path.clone()).collect()
     }
 
     /// If a name that is gone is still used, says so and lists where.

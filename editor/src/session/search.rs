@@ -14,7 +14,7 @@ use crate::document::Documents;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Name {
     Asset(AssetPath),
-    /// A key, an event or a squad.
+    /// A key, an event, a squad, a door or a route.
     Global(NameKind, String),
     /// A machine, and one of its states.
     State(AssetPath, String),

@@ -21,6 +21,7 @@ pub struct Layers {
     pub coarse_graph: bool,
     pub links: bool,
     pub volumes: bool,
+    pub routes: bool,
     pub bounds: bool,
     pub near_misses: bool,
 }
@@ -36,6 +37,7 @@ impl Default for Layers {
             coarse_graph: true,
             links: true,
             volumes: true,
+            routes: true,
             bounds: true,
             near_misses: true,
         }
@@ -59,7 +61,7 @@ impl Layers {
         switches.into_iter().filter(|(_, is_shown)| !is_shown).map(|(category, _)| category).collect()
     }
 
-    fn each(&mut self) -> [(Layer, &mut bool); 10] {
+    fn each(&mut self) -> [(Layer, &mut bool); 11] {
         [
             (Layer::Navmesh, &mut self.navmesh),
             (Layer::DebugShapes, &mut self.debug_shapes),
@@ -69,6 +71,7 @@ impl Layers {
             (Layer::CoarseGraph, &mut self.coarse_graph),
             (Layer::Links, &mut self.links),
             (Layer::Volumes, &mut self.volumes),
+            (Layer::Routes, &mut self.routes),
             (Layer::Bounds, &mut self.bounds),
             (Layer::NearMisses, &mut self.near_misses),
         ]

@@ -109,7 +109,7 @@ impl Viewport {
         let mut gizmo_handles: Vec<GizmoHandle> = match self.mode_for(&placement) {
             GizmoMode::Rotate => return (0..3).filter(|&axis| placement.tilts || axis == 1).map(ring).collect(),
             GizmoMode::Scale => {
-                let own = (0..3).map(|axis| {
+                let own = (0..if placement.is_flat { 2 } else { 3 }).map(|axis| {
                     straight(Some(axis), quat_from_degrees(placement.rotation.unwrap_or_default()) * Vec3::AXES[axis])
                 });
                 own.chain([GizmoHandle { axis: None, direction: Vec3::ZERO, line: vec![placement.position; 2] }])
@@ -261,7 +261,8 @@ impl Viewport {
             (GizmoMode::Move, axis) => measure(now.position[axis?], "m"),
             (GizmoMode::Rotate, axis) => format!("{}°", number(now.rotation?[axis?])),
             (GizmoMode::Scale, _) => {
-                round_to_centimeters(now.size?).to_array().map(number).join(" × ") + if now.is_mesh { "" } else { " m" }
+                round_to_centimeters(now.size?).to_array().map(number)[..if now.is_flat { 2 } else { 3 }].join(" × ")
+                    + if now.is_mesh { "" } else { " m" }
             }
         };
         canvas.label(

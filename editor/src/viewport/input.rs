@@ -73,10 +73,10 @@ impl Viewport {
             self.placing = Some(Placeable::Link(floor));
         } else if let Some(what) = self.placing {
             let Some(floor) = floor else { return };
+            let floor = if what == Placeable::Door { self.floor_under_wall(floor, session) } else { floor };
             place_in_level(session, what, self.snapping.now(ui).on_grid(floor));
-            if what != Placeable::Waypoint {
-                self.placing = None;
-            }
+            let is_of_route = matches!(what, Placeable::Route | Placeable::Waypoint);
+            self.placing = is_of_route.then_some(Placeable::Waypoint);
         } else if let Some(marker) = self.marker_at(at, rect, session) {
             session.select(marker);
             ui_state.follows_agent = true;

@@ -4,6 +4,7 @@ mod agent_model;
 mod camera;
 mod canvas;
 mod controls;
+mod doors;
 mod driving;
 mod dropping;
 mod gizmo;
@@ -16,7 +17,9 @@ mod overlay_colors;
 mod picking;
 mod probe;
 mod query_points;
+mod routes;
 mod scene;
+mod shadows;
 mod stimulus;
 mod terrain_buffers;
 mod terrain_chunks;
@@ -65,6 +68,8 @@ pub struct Viewport {
     layers: controls::Layers,
     /// Nothing above this height is drawn or picked.
     cut_off: Option<f32>,
+    /// The triangles of the level that are not drawn or picked.
+    hidden_triangles: Vec<std::ops::Range<usize>>,
     drag_target: Option<input::DragTarget>,
     gizmo: GizmoMode,
     snapping: gizmo::Snapping,
@@ -104,6 +109,7 @@ impl Viewport {
             self.probe = None;
         }
         self.camera.level = session.open_level.baker.staged.bounds();
+        self.hidden_triangles = session.open_level.hidden_triangles(&session.docs);
         self.apply_framing(session, rect);
         self.handle_input(ui, &response, session, ui_state);
 
@@ -145,7 +151,16 @@ impl Viewport {
 
     /// Whether a height is below the cut-off.
     fn shows_height(&self, height: f32) -> bool {
-        self.cut_off.is_none_or(|limit| height <= limit)
+        self.cut_off().is_none_or(|limit| height <= limit)
+    }
+
+    /// Whether something that stands at this height is shown. A floor right at the cut-off belongs to what is cut away.
+    fn shows_floor(&self, height: f32) -> bool {
+        self.shows_height(height + 0.05)
+    }
+
+    fn cut_off(&self) -> Option<f32> {
+        self.cut_off
     }
 
     fn apply_framing(&mut self, session: &Session, rect: Rect) {
@@ -160,9 +175,17 @@ impl Viewport {
         let around = |point: Vec3| Bounds { min: point - 5.0, max: point + 5.0 };
         let selected = match session.selection {
             Selection::Piece(index) => piece_bounds(session, index),
-            Selection::Waypoint(..) | Selection::Area(_) | Selection::Link(_) | Selection::Obstacle(_) => {
-                selected_position(session).map(around)
+            Selection::Route(index) => {
+                let waypoints =
+                    session.level().and_then(|(_, level)| level.routes.get(index)).map(|route| &route.waypoints);
+                Bounds::around(waypoints.into_iter().flatten().flat_map(|it| [it.position - 2.0, it.position + 2.0]))
             }
+            Selection::Door(_)
+            | Selection::Shadow(_)
+            | Selection::Waypoint(..)
+            | Selection::Area(_)
+            | Selection::Link(_)
+            | Selection::Obstacle(_) => selected_position(session).map(around),
             _ => VisibleAgents::of(session)
                 .agents
                 .iter()
@@ -188,7 +211,7 @@ impl Viewport {
     fn frame(&self, session: &Session, visible: &VisibleAgents, rect: Rect) -> SceneFrame {
         let staged = &session.open_level.baker.staged;
         let edited = session.play.as_ref().filter(|play| play.frame.has_added_geometry).map(|play| &play.frame.stage);
-        let cut_off = self.cut_off.unwrap_or(f32::MAX);
+        let cut_off = self.cut_off().unwrap_or(f32::MAX);
         let agents = visible.agents.iter().filter(|agent| agent.has_model && agent.pose.position.y <= cut_off);
         let (instances, distant_instances) = agent_model::by_distance(agents, &self.camera, rect);
         let bounds = staged.bounds();
@@ -210,19 +233,23 @@ impl Viewport {
             camera: self.camera,
             geometry: edited.or(staged.stage.as_ref()).map(|stage| stage.geometry().clone()),
             overlay: if self.layers.navmesh { session.open_level.overlay_builder.overlay.clone() } else { None },
-            hidden_triangles: session.open_level.hidden_triangles(&session.docs),
+            hidden_triangles: self.hidden_triangles.clone(),
             is_stale: staged.ready.is_none(),
             hidden: self.layers.hidden_categories(),
             cut_off,
             ground_height: staged.bounds().map_or(0.0, |bounds| bounds.min.y - 0.05),
             instances,
             distant_instances,
-            decals: vec![
-                (cones(Ink::Sight), colors::SIGHT.gamma_multiply(0.24)),
-                (cones(Ink::Suspicion), colors::SEARCHING.gamma_multiply(0.4)),
-                (cones(Ink::Alert), colors::ALERT.gamma_multiply(0.42)),
-                (shadows, Color32::from_black_alpha(80)),
-            ],
+            solids: self.door_leaves(session),
+            decals: shadows::patches(session)
+                .into_iter()
+                .chain([
+                    (cones(Ink::Sight), colors::SIGHT.gamma_multiply(0.24)),
+                    (cones(Ink::Suspicion), colors::SEARCHING.gamma_multiply(0.4)),
+                    (cones(Ink::Alert), colors::ALERT.gamma_multiply(0.42)),
+                    (shadows, Color32::from_black_alpha(80)),
+                ])
+                .collect(),
         }
     }
 }

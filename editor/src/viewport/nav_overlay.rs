@@ -62,7 +62,17 @@ impl Viewport {
                 let (color, fill) = if blocks { (colors::OBSTACLE, 0.2) } else { (colors::SWITCHED_OFF, 0.0) };
                 (session.navigation().shown_obstacle(place, name), volume, name, color, fill)
             });
-        for (which, volume, name, color, fill) in areas.chain(obstacles).filter(|(_, volume, ..)| volume.is_valid()) {
+        // While playing, a shadow is only its patch on the floor.
+        let shadows = level.shadows.iter().enumerate().filter(|&(index, shadow)| {
+            session.selection == Selection::Shadow(index)
+                || (session.play.is_none() && self.shows_floor(shadow.volume.position.y))
+        });
+        let shadows = shadows.map(|(index, shadow)| {
+            (Some(Selection::Shadow(index)), shadow.volume, &shadow.name, colors::SHADOW_EDGE.gamma_multiply(0.6), 0.0)
+        });
+        for (which, volume, name, color, fill) in
+            areas.chain(shadows).chain(obstacles).filter(|(_, volume, ..)| volume.is_valid())
+        {
             if which.as_ref() == Some(&session.selection) {
                 canvas.volume(&volume, Stroke::new(1.8, colors::SELECTION), color.gamma_multiply(fill));
                 canvas.label_over(volume.position + Vec3::Y * volume.size().y, name.clone(), colors::SELECTION, taken);

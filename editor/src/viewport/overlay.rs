@@ -1,4 +1,4 @@
-//! What is drawn over the scene for agents: paths, routes and labels. Also the advice at the bottom.
+//! What is drawn over the scene for agents: paths and labels. Also the advice at the bottom.
 
 use eframe::egui::{Align2, Pos2, Rect, StrokeKind, Ui, vec2};
 use glam::Vec3;
@@ -95,21 +95,6 @@ impl Canvas {
         self.painter.circle(at, 8.5, colors::LABEL_BACK, (1.0, color));
         self.painter.text(at, Align2::CENTER_CENTER, agent.icon, theme::SMALL, color);
     }
-
-    /// The selected entity's route, with its points numbered.
-    fn route(&self, session: &Session) {
-        let Some(owner) = session.selection.entity() else { return };
-        let Some(entity) = session.entities().get(owner) else { return };
-        let points: Vec<Vec3> = entity.route.iter().map(|waypoint| waypoint.position).collect();
-        self.line(&points, (1.4, colors::SELECTION.gamma_multiply(0.7)));
-        for (index, at) in points.iter().enumerate().filter_map(|(index, &point)| Some((index, self.project(point)?))) {
-            let is_selected = session.selection == Selection::Waypoint(owner, index);
-            let (fill, ink) =
-                if is_selected { (colors::SELECTION, colors::SKY) } else { (colors::LABEL_BACK, colors::SELECTION) };
-            self.painter.circle(at, 9.0, fill, (1.2, colors::SELECTION));
-            self.painter.text(at, Align2::CENTER_CENTER, index + 1, theme::SMALL, ink);
-        }
-    }
 }
 
 impl Viewport {
@@ -137,9 +122,8 @@ impl Viewport {
         for object in world_objects {
             canvas.badge(object);
         }
-        if session.play.is_none() {
-            canvas.route(session);
-        }
+        self.draw_doors(&canvas, session, &mut taken);
+        self.draw_routes(&canvas, session, &mut taken);
         self.draw_handles(&canvas, session);
         if let Some(DragTarget::Live(name, Some(floor))) = &self.drag_target {
             canvas.line(&circle(*floor, 0.5), (2.0, colors::SELECTION));
@@ -198,10 +182,13 @@ impl Viewport {
             _ if self.is_flying => "Fly with W A S D. E moves up, and Q moves down. Hold Shift to fly faster.",
             (Some(Placeable::Link(None)), ..) => "Click where the link starts. Esc cancels.",
             (Some(Placeable::Link(Some(_))), ..) => "Click where the link ends. Esc cancels.",
-            (Some(Placeable::Waypoint), ..) => "Click the floor to add each waypoint. Press Esc to finish.",
+            (Some(Placeable::Door), ..) => "Click in a doorway, and the door fits itself to it. Esc cancels.",
+            (Some(Placeable::Route | Placeable::Waypoint), ..) => {
+                "Click the floor to add each waypoint. Press Esc to finish."
+            }
             (Some(_), ..) => "Click the floor to put it there. Esc cancels.",
             (_, Some(_), Some((_, level))) if !level.obstacles.is_empty() => {
-                "Click an agent to watch it, or a door or link to toggle it. Move with W A S D."
+                "Click an agent to watch it, or an obstacle or link to toggle it. Move with W A S D."
             }
             (_, Some(play), _) if play.player().is_some() => {
                 "Move the player with W A S D, or click the floor. Click an agent to watch it."

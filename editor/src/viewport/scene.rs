@@ -49,6 +49,8 @@ pub struct SceneFrame {
     pub instances: Vec<AgentInstance>,
     /// The agents that are drawn with the low-detail model.
     pub distant_instances: Vec<AgentInstance>,
+    /// Lit triangles that may move from frame to frame.
+    pub solids: Vec<(Vec<Vec3>, Color32)>,
     /// Translucent triangles that lie on the floor.
     pub decals: Vec<(Vec<Vec3>, Color32)>,
 }
@@ -232,6 +234,10 @@ impl Pass<'_> {
                 self.triangles(&scene.level_program, triangles, gpu_color(colors::LEVEL, 1.0), solid);
             }
             self.terrains();
+        }
+        for (corners, color) in frame.solids.iter().filter(|(corners, _)| !corners.is_empty()) {
+            let corners = scene.upload(corners.iter().copied());
+            self.triangles(&scene.level_program, &corners, gpu_color(*color, 1.0), RenderStates::default());
         }
         for (instances, model) in
             [(&frame.instances, &scene.near_model), (&frame.distant_instances, &scene.distant_model)]

@@ -5,13 +5,14 @@ use std::path::Path;
 use glam::Vec3;
 use prowl_base::math::{Pose, yaw_of};
 use prowl_core::logic::AssetKind;
-use prowl_core::perception::Sight;
-use prowl_core::places::{CoverHeight, Slot, SmartObject};
+use prowl_core::perception::{Shadow, Sight};
+use prowl_core::places::{CoverHeight, Door, Route, Slot, SmartObject};
 use prowl_core::project::{AreaVolume, Asset, Controller, Entity, Level, Obstacle, Piece, Shape};
 use prowl_core::sim::Waypoint;
 use prowl_core::spawn::{Director, Spawner};
 use prowl_nav::{HeightmapFormat, Link, MeshFormat, NavSettings, Transform, Volume, VolumeShape};
 
+use super::doors::fitted;
 use crate::commands::Placeable;
 use crate::editors::shared::lists::add_named;
 use crate::session::{Hidden, Selection, Session};
@@ -33,7 +34,7 @@ fn add_entity(level: &mut Level, entity: Entity) -> Selection {
 /// Adds an object to the level at a point on the floor, and selects it.
 pub fn place_in_level(session: &mut Session, what: Placeable, at: Vec3) {
     let position = round_to_centimeters(at);
-    let owner = session.selection.entity();
+    let owner = session.selected_route();
     let prefabs = session.assets_of(&[AssetKind::Prefab]);
     let static_entity = |name: &str| Entity { name: name.to_owned(), position, ..Entity::default() };
     let entity = |name: &str| Entity { movement: Some(NavSettings::default()), ..static_entity(name) };
@@ -118,10 +119,28 @@ pub fn place_in_level(session: &mut Session, what: Placeable, at: Vec3) {
         Placeable::Floor => {
             session.edit_level("Add floor", |level| add_piece(level, piece("Floor", Shape::Box(24.0, 1.0, 24.0), -0.5)))
         }
+        Placeable::Door => {
+            let door = Door { name: "Door".to_owned(), position, ..Door::default() };
+            let door = fitted(session, &door).unwrap_or(door);
+            session.edit_level("Place door", |level| {
+                Selection::Door(add_named(&mut level.doors, door, |door| &mut door.name))
+            })
+        }
+        Placeable::Shadow => session.edit_level("Place shadow", |level| {
+            let volume = Volume { shape: VolumeShape::Box(3.0, 2.5, 3.0), position, ..Volume::default() };
+            let shadow = Shadow { name: "Shadow".to_owned(), volume, ..Shadow::default() };
+            Selection::Shadow(add_named(&mut level.shadows, shadow, |shadow| &mut shadow.name))
+        }),
+        Placeable::Route => session.edit_level("Place route", |level| {
+            let waypoints = vec![Waypoint { position, ..Waypoint::default() }];
+            let route = Route { name: "Route".to_owned(), waypoints, ..Route::default() };
+            Selection::Route(add_named(&mut level.routes, route, |route| &mut route.name))
+        }),
         Placeable::Waypoint => owner.and_then(|owner| {
+            let selected_entity = session.selection.entity().map(Selection::Entity);
             session.edit_level("Place waypoint", |level| {
-                level.entities[owner].route.push(Waypoint { position, wait: 0.0, ..Default::default() });
-                Selection::Entity(owner)
+                owner.waypoints_mut(level).push(Waypoint { position, ..Waypoint::default() });
+                selected_entity.unwrap_or(owner.selection())
             })
         }),
     };
@@ -143,27 +162,29 @@ fn yaw_to_wall(session: &Session, feet: Vec3) -> f32 {
     nearest.map_or(0.0, |hit| yaw_of(-hit.normal, 0.0).to_degrees().round() + 0.0)
 }
 
-/// The volume of the selected area or obstacle.
+/// The volume of the selected area, obstacle or shadow.
 pub fn selected_volume(session: &Session) -> Option<Volume> {
     let (_, level) = session.level()?;
     match session.selection {
         Selection::Area(index) => Some(level.areas.get(index)?.volume),
         Selection::Obstacle(index) => Some(level.obstacles.get(index)?.volume),
+        Selection::Shadow(index) => Some(level.shadows.get(index)?.volume),
         _ => None,
     }
 }
 
-/// Changes the volume of the selected area or obstacle.
+/// Changes the volume of the selected area, obstacle or shadow.
 pub fn edit_selected_volume(session: &mut Session, name: &str, change: impl FnOnce(&mut Volume)) {
     let selection = if selected_volume(session).is_some() { Some(session.selection.clone()) } else { None };
     session.edit_level(name, |level| match selection {
         Some(Selection::Area(index)) => change(&mut level.areas[index].volume),
         Some(Selection::Obstacle(index)) => change(&mut level.obstacles[index].volume),
+        Some(Selection::Shadow(index)) => change(&mut level.shadows[index].volume),
         _ => {}
     });
 }
 
-/// Where the selected part of the level is. For a link, that is its start.
+/// Where the selected part of the level is. For a link or a route, that is its start.
 pub fn selected_position(session: &Session) -> Option<Vec3> {
     position_of(session.level()?.1, &session.selection)
 }
@@ -173,7 +194,12 @@ pub fn position_of(level: &Level, part: &Selection) -> Option<Vec3> {
     match *part {
         Selection::Piece(index) => Some(level.geometry.get(index)?.position),
         Selection::Entity(index) => Some(level.entities.get(index)?.position),
-        Selection::Waypoint(entity, index) => Some(level.entities.get(entity)?.route.get(index)?.position),
+        Selection::Waypoint(owner, index) => Some(owner.waypoints(level)?.get(index)?.position),
+        Selection::Route(index) => {
+            Some(level.routes.get(index)?.waypoints.first().map_or(Vec3::ZERO, |first| first.position))
+        }
+        Selection::Door(index) => Some(level.doors.get(index)?.position),
+        Selection::Shadow(index) => Some(level.shadows.get(index)?.volume.position),
         Selection::Link(index) => Some(level.links.get(index)?.start),
         Selection::Area(index) => Some(level.areas.get(index)?.volume.position),
         Selection::Obstacle(index) => Some(level.obstacles.get(index)?.volume.position),
@@ -181,15 +207,24 @@ pub fn position_of(level: &Level, part: &Selection) -> Option<Vec3> {
     }
 }
 
-/// Moves the selected part of the level.
+/// Moves the selected part of the level. A door that comes near a doorway fits itself to it.
 pub fn move_selected_to(session: &mut Session, position: Vec3) {
+    if let Selection::Door(index) = session.selection
+        && let Some(door) = session.level().and_then(|(_, level)| level.doors.get(index))
+    {
+        let moved = Door { position: round_to_centimeters(position), ..door.clone() };
+        let moved = fitted(session, &moved).unwrap_or(moved);
+        session.edit_level("Move in the level", |level| level.doors[index] = moved);
+        return;
+    }
     let selection = if selected_position(session).is_some() { Some(session.selection.clone()) } else { None };
     session.edit_level("Move in the level", |level| match selection {
         Some(Selection::Piece(index)) => level.geometry[index].position = round_to_centimeters(position),
         Some(Selection::Entity(index)) => level.entities[index].position = round_to_centimeters(position),
-        Some(Selection::Waypoint(entity, index)) => {
-            level.entities[entity].route[index].position = round_to_centimeters(position)
+        Some(Selection::Waypoint(owner, index)) => {
+            owner.waypoints_mut(level)[index].position = round_to_centimeters(position)
         }
+        Some(Selection::Shadow(index)) => level.shadows[index].volume.position = round_to_centimeters(position),
         Some(Selection::Area(index)) => level.areas[index].volume.position = round_to_centimeters(position),
         Some(Selection::Obstacle(index)) => level.obstacles[index].volume.position = round_to_centimeters(position),
         Some(Selection::Link(index)) => {

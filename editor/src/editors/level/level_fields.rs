@@ -1,24 +1,17 @@
-//! The inspector's fields for a level, its entities and their waypoints.
+//! The inspector's fields for a level and its entities.
 
 use prowl_core::logic::AssetKind;
 use prowl_core::places::CoverSettings;
 use prowl_core::project::{Entity, Level};
-use prowl_core::sim::Waypoint;
 use prowl_debug::Part;
 
-use crate::commands::{Placeable, Request, UiState};
+use crate::commands::{Request, UiState};
 use crate::editors::shared::asset_fields::asset_field;
 use crate::editors::shared::entity_fields;
 use crate::session::Session;
 use crate::text::count;
 use crate::theme::{entity_icon, icon};
 use crate::widgets::{Form, Keys, button, hint, title};
-
-pub fn waypoint(form: &mut Form, waypoint: &mut Waypoint, number: usize, owner: &str) {
-    title(form.ui, icon::MAP_PIN, &format!("Waypoint {number} of {owner}"));
-    form.vec3("Position", "The waypoint's position.", &mut waypoint.position, "m");
-    form.number("Wait", "How long a patrolling agent waits here.", &mut waypoint.wait, "s", 0.0..=1e6);
-}
 
 pub fn entity(
     form: &mut Form,
@@ -64,8 +57,12 @@ pub fn entity(
                 "°",
                 -360.0..=360.0,
             );
-            if entity.is_agent() || entity.spawner.is_some() || !entity.route.is_empty() {
-                route(form, entity, session, ui_state);
+            if entity.is_agent()
+                || entity.spawner.is_some()
+                || !entity.route.is_empty()
+                || entity.shared_route.is_some()
+            {
+                super::routes::entity_route(form, entity, &mut level.routes, session, ui_state);
             }
         });
     });
@@ -76,25 +73,6 @@ pub fn entity(
     }
     if session.play.is_some() {
         hint(form.ui, "Changes apply immediately. The start position and initial blackboard apply on the next Play.");
-    }
-}
-
-fn route(form: &mut Form, entity: &mut Entity, session: &Session, ui_state: &mut UiState) {
-    let whose = if entity.is_agent() { "Route" } else { "Route for spawned agents" };
-    form.heading(&format!("{whose}: {}", count(entity.route.len(), "waypoint")));
-    let mut clear = false;
-    form.ui.add_enabled_ui(session.play.is_none(), |ui| {
-        ui.horizontal_wrapped(|ui| {
-            let tip = "Click in the viewport to add waypoints for the Patrol node.";
-            if button(ui, icon::MAP_PIN, "Add waypoints").on_hover_text(tip).clicked() {
-                ui_state.request(Request::Place(Placeable::Waypoint));
-            }
-            clear = !entity.route.is_empty() && button(ui, icon::TRASH, "Clear route").clicked();
-        });
-    });
-    if clear {
-        entity.route.clear();
-        form.record_edit("Clear route");
     }
 }
 

@@ -1,6 +1,7 @@
-//! The inspector's fields for area volumes, obstacles and links.
+//! The inspector's fields for area volumes, obstacles, shadows and links.
 
 use glam::Vec3;
+use prowl_core::perception::Shadow;
 use prowl_core::project::{AreaVolume, Obstacle};
 use prowl_nav::{Filter, Link, LinkKind, Volume, VolumeShape};
 
@@ -73,15 +74,26 @@ pub fn area(form: &mut Form, area: &mut AreaVolume, filter: &mut Filter, session
 }
 
 pub fn obstacle(form: &mut Form, obstacle: &mut Obstacle, session: &Session) {
-    title(form.ui, icon::DOOR, &obstacle.name);
+    title(form.ui, icon::BARRICADE, &obstacle.name);
     form.text("Name", "The name that the game uses to enable, disable or move this obstacle.", &mut obstacle.name);
     form.flag("Blocks at first", "The obstacle is enabled when the level starts.", &mut obstacle.enabled);
     volume(form, &mut obstacle.volume);
+    let tip = "Blocks sight for agents with one of these layers in Blocked by. With none, it is glass.";
+    form.words("Sight layers", tip, &mut obstacle.sight_layers);
     live_switch(form, session, session.navigation().is_blocking(obstacle));
     hint(
         form.ui,
         "An obstacle is carved out of the navmesh without a bake, so it can be switched and moved while playing.",
     );
+}
+
+pub fn shadow(form: &mut Form, shadow: &mut Shadow) {
+    title(form.ui, icon::MOON, &shadow.name);
+    form.text("Name", "The name in the Level panel and in the Why panel.", &mut shadow.name);
+    let tip = "The factor for the visibility of whoever is inside. 0 hides them, and 1 changes nothing.";
+    form.number("Visibility", tip, &mut shadow.visibility, "×", 0.0..=1.0);
+    volume(form, &mut shadow.volume);
+    hint(form.ui, "Use it for a dark corner or for foliage. Where shadows overlap, the darkest counts.");
 }
 
 pub fn link(form: &mut Form, link: &mut Link, session: &Session) {

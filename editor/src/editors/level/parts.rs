@@ -1,5 +1,7 @@
 //! Deleting, duplicating, reordering, copying and pasting the parts of the open level.
 
+use prowl_core::perception::Shadow;
+use prowl_core::places::{Door, Route};
 use prowl_core::project::{AreaVolume, Entity, Level, Obstacle, Piece};
 use prowl_nav::Link;
 use serde::{Deserialize, Serialize};
@@ -20,6 +22,9 @@ fn edit_selected(session: &mut Session, verb: &str, change: impl FnOnce(&mut Lev
         Selection::Link(_) => "link",
         Selection::Obstacle(_) => "obstacle",
         Selection::Entity(_) => "entity",
+        Selection::Door(_) => "door",
+        Selection::Shadow(_) => "shadow",
+        Selection::Route(_) => "route",
         Selection::Waypoint(..) => "waypoint",
         _ => return,
     };
@@ -33,6 +38,7 @@ fn edit_selected(session: &mut Session, verb: &str, change: impl FnOnce(&mut Lev
 
 pub fn remove_selected(session: &mut Session, verb: &str) {
     let before = session.docs.assets().clone();
+    let name = session.selected_model().and_then(|model| model.name_of(session, &session.selection));
     edit_selected(session, verb, |level, selection| {
         match *selection {
             Selection::Piece(index) => drop(level.geometry.remove(index)),
@@ -40,14 +46,20 @@ pub fn remove_selected(session: &mut Session, verb: &str) {
             Selection::Link(index) => drop(level.links.remove(index)),
             Selection::Obstacle(index) => drop(level.obstacles.remove(index)),
             Selection::Entity(index) => drop(level.entities.remove(index)),
-            Selection::Waypoint(entity, index) => {
-                level.entities[entity].route.remove(index);
-                return Some(Selection::Entity(entity));
+            Selection::Door(index) => drop(level.doors.remove(index)),
+            Selection::Shadow(index) => drop(level.shadows.remove(index)),
+            Selection::Route(index) => drop(level.routes.remove(index)),
+            Selection::Waypoint(owner, index) => {
+                owner.waypoints_mut(level).remove(index);
+                return Some(owner.selection());
             }
             _ => return None,
         }
         Some(Selection::Nothing)
     });
+    if let Some(name) = name {
+        return session.list_leftovers(&name, "Change those, or undo");
+    }
     let scenarios = scenario_references::scenarios_with_missing_names(&before, session.docs.assets());
     if !scenarios.is_empty() {
         let names = Vec::from_iter(scenarios.iter().map(|path| format!("“{}”", path.name())));
@@ -85,8 +97,24 @@ pub fn duplicate_selected(session: &mut Session) {
                 copy_and_rename(&mut level.entities, index, |entity| &mut entity.name).position.x += 1.0;
                 index
             }
-            Selection::Waypoint(entity, index) => {
-                copy_after(&mut level.entities[entity].route, index).position.x += 1.0;
+            Selection::Door(index) => {
+                let copy = copy_and_rename(&mut level.doors, index, |door| &mut door.name);
+                copy.position.x += 1.0;
+                copy.leaf = None;
+                index
+            }
+            Selection::Shadow(index) => {
+                copy_and_rename(&mut level.shadows, index, |shadow| &mut shadow.name).volume.position.x += 1.0;
+                index
+            }
+            Selection::Route(index) => {
+                for waypoint in &mut copy_and_rename(&mut level.routes, index, |route| &mut route.name).waypoints {
+                    waypoint.position.x += 1.0;
+                }
+                index
+            }
+            Selection::Waypoint(owner, index) => {
+                copy_after(owner.waypoints_mut(level), index).position.x += 1.0;
                 index
             }
             _ => return None,
@@ -103,9 +131,10 @@ pub fn nudge_selected(session: &mut Session, later: bool) {
             Selection::Link(index) => shift(&mut level.links, index, next_index(index, later)),
             Selection::Obstacle(index) => shift(&mut level.obstacles, index, next_index(index, later)),
             Selection::Entity(index) => shift(&mut level.entities, index, next_index(index, later)),
-            Selection::Waypoint(entity, index) => {
-                shift(&mut level.entities[entity].route, index, next_index(index, later))
-            }
+            Selection::Door(index) => shift(&mut level.doors, index, next_index(index, later)),
+            Selection::Shadow(index) => shift(&mut level.shadows, index, next_index(index, later)),
+            Selection::Route(index) => shift(&mut level.routes, index, next_index(index, later)),
+            Selection::Waypoint(owner, index) => shift(owner.waypoints_mut(level), index, next_index(index, later)),
             _ => return None,
         };
         Some(selection.at(moved_to))
@@ -119,6 +148,9 @@ enum Clip {
     Area(AreaVolume),
     Link(Link),
     Obstacle(Obstacle),
+    Door(Door),
+    Shadow(Shadow),
+    Route(Route),
 }
 
 pub fn copy_selected(session: &Session) -> Option<String> {
@@ -129,6 +161,9 @@ pub fn copy_selected(session: &Session) -> Option<String> {
         Selection::Area(index) => Clip::Area(level.areas.get(index)?.clone()),
         Selection::Link(index) => Clip::Link(level.links.get(index)?.clone()),
         Selection::Obstacle(index) => Clip::Obstacle(level.obstacles.get(index)?.clone()),
+        Selection::Door(index) => Clip::Door(level.doors.get(index)?.clone()),
+        Selection::Shadow(index) => Clip::Shadow(level.shadows.get(index)?.clone()),
+        Selection::Route(index) => Clip::Route(level.routes.get(index)?.clone()),
         _ => return None,
     };
     to_clipboard_text(&clip)
@@ -148,6 +183,19 @@ pub fn paste(session: &mut Session, text: &str) -> PasteResult {
         }),
         Clip::Obstacle(obstacle) => session.edit_level("Paste obstacle", |level| {
             Selection::Obstacle(add_named(&mut level.obstacles, obstacle, |obstacle| &mut obstacle.name))
+        }),
+        Clip::Door(mut door) => session.edit_level("Paste door", |level| {
+            // One leaf cannot belong to two doors.
+            if level.doors.iter().any(|other| other.leaf == door.leaf) {
+                door.leaf = None;
+            }
+            Selection::Door(add_named(&mut level.doors, door, |door| &mut door.name))
+        }),
+        Clip::Shadow(shadow) => session.edit_level("Paste shadow", |level| {
+            Selection::Shadow(add_named(&mut level.shadows, shadow, |shadow| &mut shadow.name))
+        }),
+        Clip::Route(route) => session.edit_level("Paste route", |level| {
+            Selection::Route(add_named(&mut level.routes, route, |route| &mut route.name))
         }),
         Clip::Area(area) => session.edit_level("Paste area", |level| {
             level.areas.push(area);

@@ -18,6 +18,8 @@ pub struct Placement {
     /// The size in meters along each local axis. For a mesh, this is its scale.
     pub size: Option<Vec3>,
     pub is_mesh: bool,
+    /// Whether it has no size along its own Z.
+    pub is_flat: bool,
     /// Whether it stays on the floor when it is moved.
     pub is_grounded: bool,
 }
@@ -39,9 +41,24 @@ fn changed(lengths: &[f32], before: f32) -> f32 {
 
 pub fn selected_placement(session: &Session) -> Option<Placement> {
     let (position, (_, level)) = selected_position(session).zip(session.level())?;
-    let point = Placement { position, rotation: None, tilts: false, size: None, is_mesh: false, is_grounded: true };
+    let point = Placement {
+        position,
+        rotation: None,
+        tilts: false,
+        size: None,
+        is_mesh: false,
+        is_flat: false,
+        is_grounded: true,
+    };
     Some(match session.selection {
-        Selection::Waypoint(..) => point,
+        Selection::Waypoint(owner, index) => {
+            Placement { rotation: Some(Vec3::Y * owner.waypoints(level)?[index].facing.unwrap_or(0.0)), ..point }
+        }
+        Selection::Door(index) => {
+            let door = &level.doors[index];
+            let size = Vec3::new(door.width, door.height, 0.0);
+            Placement { rotation: Some(Vec3::Y * door.yaw), size: Some(size), is_flat: true, ..point }
+        }
         Selection::Entity(index) => Placement { rotation: Some(Vec3::Y * level.entities[index].yaw), ..point },
         Selection::Piece(index) => {
             let piece = &level.geometry[index];
@@ -49,7 +66,7 @@ pub fn selected_placement(session: &Session) -> Option<Placement> {
             let rotation = Some(piece.rotation);
             let is_mesh = size.is_none();
             let size = size.or(Some(piece.scale));
-            Placement { position, rotation, tilts: true, size, is_mesh, is_grounded: false }
+            Placement { position, rotation, tilts: true, size, is_mesh, is_flat: false, is_grounded: false }
         }
         _ => {
             let volume = selected_volume(session)?;
@@ -65,6 +82,8 @@ pub fn turn_selected(session: &mut Session, degrees: Vec3) {
     session.edit_level("Rotate", |level| match selection {
         Selection::Piece(index) => level.geometry[index].rotation = degrees,
         Selection::Entity(index) => level.entities[index].yaw = degrees.y,
+        Selection::Door(index) => level.doors[index].yaw = degrees.y,
+        Selection::Waypoint(owner, index) => owner.waypoints_mut(level)[index].facing = Some(degrees.y),
         _ => {}
     });
 }
@@ -79,6 +98,12 @@ pub fn resize_selected(session: &mut Session, size: Vec3) {
             other => other,
         }
     });
+    if let Selection::Door(index) = session.selection {
+        session.edit_level("Resize", |level| {
+            level.doors[index].width = x;
+            level.doors[index].height = y;
+        });
+    }
     let Selection::Piece(index) = session.selection else { return };
     session.edit_level("Resize", |level| {
         let piece = &mut level.geometry[index];

@@ -162,9 +162,17 @@ fn combat_fields(form: &mut Form, settings: &mut Settings, names: NameContext) {
         );
         form.flag(
             "Shares sightings",
-            "When one member sees a target, the whole squad knows of it.",
+            "When one member sees a target, it tells the others.",
             &mut squad.shares_sightings,
         );
+        if squad.shares_sightings {
+            let tip =
+                "How long a member takes to report a sighting. If it is silenced first, the others never learn of it.";
+            form.number("Radio delay", tip, &mut squad.radio_delay, "s", 0.0..=1e6);
+            let tip =
+                "If checked, a sighting is shouted and not radioed. Only the members that hear the shout learn of it.";
+            form.number_or("Shout reach", tip, &mut squad.shout_reach, 15.0, "m", 0.0..=1e6);
+        }
     };
     form.list("squad", &mut settings.squads, squad_fields, |squads| Squad {
         name: new_name("squad", squads.iter().map(|squad| &squad.name)),

@@ -104,26 +104,15 @@ fn sight(form: &mut Form, sight: &mut Option<Sight>, inherited: &Archetype) {
     let start = || inherited.sight.clone().unwrap_or_default();
     form.part("Sight", "Lets the agent see and remember targets.", sight, start, |form, sight| {
         form.words("Looks for", "Entities with any of these tags are targets.", &mut sight.target_tags);
-        form.number(
-            "Range",
-            "The maximum distance at which the agent notices a target.",
-            &mut sight.range,
-            "m",
-            0.0..=1e6,
-        );
-        form.number(
-            "Lose range",
-            "The distance up to which a target that is already seen stays seen. It is at least the range.",
-            &mut sight.lose_range,
-            "m",
-            0.0..=1e6,
-        );
-        form.number(
-            "View angle",
-            "The field of view. 360° sees in all directions.",
-            &mut sight.angle,
-            "°",
-            0.0..=360.0,
+        sight_zones(form, sight);
+        form.heading("Noticing");
+        let tip =
+            "The agent notices each entity with one of these tags once, such as a body. It does not become a target.";
+        form.words("Notices", tip, &mut sight.notices);
+        form.flag(
+            "Notices doors",
+            "The agent notices a door that stands open and should be shut.",
+            &mut sight.notices_doors,
         );
         form.number(
             "Memory",
@@ -143,9 +132,10 @@ fn sight(form: &mut Form, sight: &mut Option<Sight>, inherited: &Archetype) {
                 0.0..=1e6,
             );
         }
+        form.heading("Line of sight");
         form.words(
             "Blocked by",
-            "Geometry on these sight layers blocks the agent's line of sight.",
+            "Geometry, obstacles and shut doors on these sight layers block the agent's line of sight.",
             &mut sight.blocked_by,
         );
         form.number(
@@ -166,6 +156,34 @@ fn sight(form: &mut Form, sight: &mut Option<Sight>, inherited: &Archetype) {
     });
 }
 
+fn sight_zones(form: &mut Form, sight: &mut Sight) {
+    let rate_tip = "A multiplier on how quickly a target in this zone is noticed. It needs a notice time.";
+    form.heading("Central zone");
+    form.number("Range", "The maximum distance at which the agent notices a target.", &mut sight.range, "m", 0.0..=1e6);
+    let tip = "The distance up to which a target that is already seen stays seen. It is at least the range.";
+    form.number("Lose range", tip, &mut sight.lose_range, "m", 0.0..=1e6);
+    form.number("View angle", "The field of view. 360° sees in all directions.", &mut sight.angle, "°", 0.0..=360.0);
+    let tip = "The full height of the view cone. 180° sees straight up and down.";
+    form.number("Vertical angle", tip, &mut sight.vertical_angle, "°", 0.0..=180.0);
+    form.number("Central rate", rate_tip, &mut sight.rate, "×", 0.0..=100.0);
+
+    form.heading("Peripheral zone");
+    let tip = "How far the agent sees out of the corner of its eye. 0 turns this zone off.";
+    form.number("Side range", tip, &mut sight.peripheral_range, "m", 0.0..=1e6);
+    if sight.peripheral_range > 0.0 {
+        let tip = "The full angle of the peripheral zone. Make it wider than the view angle.";
+        form.number("Side angle", tip, &mut sight.peripheral_angle, "°", 0.0..=360.0);
+        form.number("Side rate", rate_tip, &mut sight.peripheral_rate, "×", 0.0..=100.0);
+    }
+
+    form.heading("Near zone");
+    let tip = "Within this distance, the agent senses a target in any direction. 0 turns this zone off.";
+    form.number("Near range", tip, &mut sight.near_range, "m", 0.0..=1e6);
+    if sight.near_range > 0.0 {
+        form.number("Near rate", rate_tip, &mut sight.near_rate, "×", 0.0..=100.0);
+    }
+}
+
 fn hearing(form: &mut Form, hearing: &mut Option<Hearing>, inherited: &Archetype, has_sight: bool) {
     let start = || inherited.hearing.clone().unwrap_or_default();
     form.part(
@@ -181,6 +199,8 @@ fn hearing(form: &mut Form, hearing: &mut Option<Hearing>, inherited: &Archetype
                 "m",
                 0.0..=1e6,
             );
+            let tip = "A multiplier on the reach of a noise that comes through a wall, a floor or a shut door.";
+            form.number("Through walls", tip, &mut hearing.through_walls, "×", 0.0..=1.0);
             form.number(
                 "Linger",
                 "How long the keys heard_noise and noise_position stay set.",

@@ -243,6 +243,9 @@ impl AssetPart for Entity {
         if let Some(squad) = &mut self.squad {
             visit(NameKind::Squad, squad);
         }
+        if let Some(route) = &mut self.shared_route {
+            visit(NameKind::Route, route);
+        }
     }
 
     fn refers_to(&self, asset: &AssetPath) -> bool {

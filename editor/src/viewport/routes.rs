@@ -1,0 +1,76 @@
+//! Patrol routes: their legs, their numbered waypoints, and where an agent looks at each.
+
+use eframe::egui::{Align2, Color32, Rect};
+use glam::Vec3;
+use prowl_base::math::Pose;
+use prowl_core::places::Waypoint;
+
+use super::Viewport;
+use super::canvas::Canvas;
+use crate::session::{RouteOwner, Selection, Session};
+use crate::theme::{self, scene as colors};
+
+/// The length of the arrow and the radius of the arc that show where an agent looks, in meters.
+const LOOK_LENGTH: f32 = 1.3;
+
+impl Canvas {
+    /// `previous` is where the agent comes from, which decides its direction if the waypoint has no facing.
+    fn waypoint_look(&self, waypoint: &Waypoint, previous: Vec3, color: Color32) {
+        let position = waypoint.position;
+        let toward = |yaw: f32| position + Pose { position, yaw }.forward() * LOOK_LENGTH;
+        let arrival = prowl_base::math::yaw_of(position - previous, 0.0);
+        let yaw = waypoint.facing.map_or(arrival, f32::to_radians);
+        if waypoint.facing.is_some() {
+            self.line(&[position, toward(yaw)], (1.6, color));
+            self.arrowhead(position, toward(yaw), color);
+        }
+        if waypoint.sweep > 0.0 {
+            let sweep = waypoint.sweep.min(360.0).to_radians();
+            let arc = (0..=24).map(|step| toward(yaw + sweep * (step as f32 / 24.0 - 0.5)));
+            let outline = Vec::from_iter([position].into_iter().chain(arc).chain([position]));
+            self.line(&outline, (1.0, color));
+        }
+    }
+}
+
+impl Viewport {
+    /// The selected route comes last.
+    pub(super) fn shown_routes(&self, session: &Session) -> Vec<RouteOwner> {
+        if session.play.is_some() {
+            return Vec::new();
+        }
+        let selected = session.selected_route();
+        let shared = if self.layers.routes { session.level().map_or(0, |(_, level)| level.routes.len()) } else { 0 };
+        (0..shared).map(RouteOwner::Shared).filter(|&owner| Some(owner) != selected).chain(selected).collect()
+    }
+
+    pub(super) fn draw_routes(&self, canvas: &Canvas, session: &Session, taken: &mut Vec<Rect>) {
+        let Some((_, level)) = session.level() else { return };
+        let selected = session.selected_route();
+        for owner in self.shown_routes(session) {
+            let waypoints = owner.waypoints(level).unwrap_or_default();
+            let is_selected = Some(owner) == selected;
+            let color = if is_selected { colors::SELECTION } else { colors::ROUTE };
+            let points = Vec::from_iter(waypoints.iter().map(|waypoint| waypoint.position));
+            canvas.line(&points, (1.4, color.gamma_multiply(0.7)));
+            for (index, waypoint) in waypoints.iter().enumerate() {
+                if !is_selected && !self.is_unobstructed(waypoint.position + Vec3::Y, session) {
+                    continue;
+                }
+                let previous = &waypoints[(index + waypoints.len() - 1) % waypoints.len()];
+                canvas.waypoint_look(waypoint, previous.position, color);
+                if !is_selected {
+                    canvas.dot(waypoint.position, 4.0, color);
+                } else if let Some(at) = canvas.project(waypoint.position) {
+                    let is_picked = session.selection == Selection::Waypoint(owner, index);
+                    let (fill, ink) = if is_picked { (color, colors::SKY) } else { (colors::LABEL_BACK, color) };
+                    canvas.painter.circle(at, 9.0, fill, (1.2, color));
+                    canvas.painter.text(at, Align2::CENTER_CENTER, index + 1, theme::SMALL, ink);
+                }
+            }
+            if let (true, RouteOwner::Shared(_), Some(first)) = (is_selected, owner, waypoints.first()) {
+                canvas.label_over(first.position + Vec3::Y * 0.5, owner.name(level).to_owned(), color, taken);
+            }
+        }
+    }
+}
