@@ -72,6 +72,8 @@ codes! {
         InvalidLink = 111 "invalid_link",
         /// Geometry for a running world is not finite, or has areas or links.
         InvalidGeometry = 112 "invalid_geometry",
+        /// A setting for an entity is out of its range, or a tag is empty.
+        InvalidSetting = 120 "invalid_setting",
         /// A project has errors. Each of its findings has a code of its own.
         InvalidProject = 200 "invalid_project",
         /// An engine's asset system could not load the project.

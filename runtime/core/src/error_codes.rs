@@ -25,6 +25,7 @@ impl InputError {
             Self::InvalidLink => ErrorCode::InvalidLink,
             Self::CannotSpawn(_) => ErrorCode::CannotSpawn,
             Self::InvalidGeometry => ErrorCode::InvalidGeometry,
+            Self::InvalidSetting(_) => ErrorCode::InvalidSetting,
             Self::UnknownHandle => ErrorCode::UnknownHandle,
         }
     }

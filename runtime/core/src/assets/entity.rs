@@ -82,6 +82,9 @@ sparse_struct! {
         pub script: Option<ScriptUse> = None,
         /// Its nav agent's settings. With `None` it uses its archetype's, and otherwise cannot move.
         pub movement: Option<NavSettings> = None,
+        /// Whether its movement goes through the air or the water, in three dimensions, and not along the navmesh.
+        #[doc(alias("drone", "swim"))]
+        pub flies: bool = false,
         /// Its sight. With `None` it uses its archetype's, and otherwise cannot see.
         pub sight: Option<Sight> = None,
         /// Its hearing. With `None` it uses its archetype's, and otherwise cannot hear.

@@ -72,6 +72,32 @@ pub enum Expected {
     Squad,
 }
 
+/// The tags and teams that nodes and scripts can give to an entity while it runs.
+#[derive(Default)]
+pub struct Given {
+    /// `None` stands for one that is known only at run time, and so may be any.
+    tags: BTreeSet<Option<String>>,
+    teams: BTreeSet<Option<u32>>,
+}
+
+impl Given {
+    pub fn add_tag(&mut self, tag: Option<&str>) {
+        self.tags.insert(tag.map(str::to_owned));
+    }
+
+    pub fn add_team(&mut self, team: Option<u32>) {
+        self.teams.insert(team);
+    }
+
+    pub fn may_be_tag(&self, tag: &str) -> bool {
+        self.tags.contains(&None) || self.tags.contains(&Some(tag.to_owned()))
+    }
+
+    pub fn may_be_team(&self, team: u32) -> bool {
+        self.teams.contains(&None) || self.teams.contains(&Some(team))
+    }
+}
+
 #[derive(Default)]
 pub struct Compiler {
     pub names: Names,
@@ -86,6 +112,7 @@ pub struct Compiler {
     pub awaited_events: Vec<Use>,
     pub fired_events: BTreeSet<String>,
     pub script_calls: Vec<Use>,
+    pub given: Given,
     /// The nodes that walk their agent's route.
     pub route_walks: Vec<Use>,
     /// What nodes need from outside their own file.

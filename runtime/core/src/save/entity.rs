@@ -5,19 +5,19 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use prowl_base::math::Pose;
-use prowl_nav::{NavAgent, OrderId, PathState, SavedNavAgent};
+use prowl_nav::{NavAgent, NavSettings, OrderId, PathState, SavedNavAgent};
 use serde::{Deserialize, Serialize};
 
 use super::object_parts::SavedObjectParts;
 use crate::brains::tree::SavedTree;
 use crate::brains::{Brain, DynamicSubtree, SavedBrain};
 use crate::logic::{AssetPath, DefaultsChange, EntityId, Scope, Value};
-use crate::perception::Footsteps;
+use crate::perception::{Footsteps, Hearing, Sight};
 use crate::places::{AgentClaims, InterruptedLeg};
 use crate::project::Entity;
 use crate::sim::saved::{SavedClaim, SavedScript, SavedSenses, SavedTactics};
 use crate::sim::{Body, ColdState, EventKind, Input, RequestId, Tag, WaitingFor, Warning, WarningCode, Waypoint};
-use crate::world::{BrainComponent, EntityData, World, shared_sight};
+use crate::world::{BrainComponent, Defined, EntityData, World, shared_sight};
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -37,8 +37,11 @@ pub(super) struct SavedEntity<'a> {
     visibility: f32,
     /// The visibility that its definition gave it.
     defined_visibility: f32,
+    /// What its definition gave it, if any of that has changed since.
+    defined: Option<Box<SavedDefined>>,
 
     nav: Option<SavedNavAgent>,
+    flight_velocity: Option<Vec3>,
     footsteps: Option<SavedFootsteps>,
     driven_velocity: Option<Vec3>,
     waiting_for: Option<WaitingFor>,
@@ -51,6 +54,8 @@ pub(super) struct SavedEntity<'a> {
     wander_heading: Option<f32>,
 
     senses: Option<SavedSenses>,
+    disabled_sight: Option<Arc<Sight>>,
+    disabled_hearing: Option<Box<Hearing>>,
     tactics: Option<Box<SavedTactics>>,
     claims: Vec<SavedClaim>,
     has_claim_changes: bool,
@@ -75,6 +80,30 @@ pub(super) struct SavedEntity<'a> {
 struct SavedId {
     index: u32,
     generation: u32,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct SavedDefined {
+    team: u32,
+    tags: Vec<String>,
+    movement: Option<NavSettings>,
+    sight: Option<Arc<Sight>>,
+    hearing: Option<Hearing>,
+    /// In ticks.
+    think_interval: u64,
+}
+
+impl From<Defined> for SavedDefined {
+    fn from(Defined { team, tags, movement, sight, hearing, think_interval }: Defined) -> Self {
+        Self { team, tags, movement, sight, hearing, think_interval }
+    }
+}
+
+impl From<SavedDefined> for Defined {
+    fn from(SavedDefined { team, tags, movement, sight, hearing, think_interval }: SavedDefined) -> Self {
+        Self { team, tags, movement, sight, hearing, think_interval }
+    }
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -118,7 +147,7 @@ struct SavedSubtree {
 impl<'a> SavedEntity<'a> {
     /// Adds the path state of its nav agent to `paths`.
     pub fn of(data: &'a EntityData, world: &'a World, paths: &mut Vec<PathState>) -> Self {
-        let EntityData { body, controller, color, spawned_as } = data;
+        let EntityData { body, controller, color, spawned_as, defined } = data;
         let Body {
             id,
             name,
@@ -133,6 +162,7 @@ impl<'a> SavedEntity<'a> {
             visibility,
             defined_visibility,
             nav,
+            flight,
             footsteps,
             object_parts,
             tactics,
@@ -158,6 +188,8 @@ impl<'a> SavedEntity<'a> {
             entered_state_at,
             behavior,
             warnings,
+            disabled_sight,
+            disabled_hearing,
         } = &**cold;
         let (nav, path) = nav.as_ref().map(NavAgent::save).unzip();
         paths.extend(path);
@@ -166,6 +198,7 @@ impl<'a> SavedEntity<'a> {
             SavedBrainComponent { state, enabled, think_interval: interval, is_new, is_swapped }
         });
         let dynamic_subtree = tactics.as_ref().and_then(|tactics| tactics.dynamic_subtree.as_ref()?.save());
+        let is_unchanged = defined.is_current(data, &world.view.tags);
         Self {
             id: SavedId { index: id.index, generation: id.generation },
             name: name.clone(),
@@ -180,7 +213,9 @@ impl<'a> SavedEntity<'a> {
             threat: *threat,
             visibility: *visibility,
             defined_visibility: *defined_visibility,
+            defined: if is_unchanged { None } else { Some(Box::new(Defined::clone(defined).into())) },
             nav,
+            flight_velocity: *flight,
             footsteps: footsteps.map(|(settings, walked)| SavedFootsteps { settings, walked }),
             driven_velocity: *driven,
             waiting_for: *waiting_for,
@@ -192,6 +227,8 @@ impl<'a> SavedEntity<'a> {
             turning_to: turning_to.clone(),
             wander_heading: *wander_heading,
             senses: senses.as_ref().map(SavedSenses::from),
+            disabled_sight: disabled_sight.clone(),
+            disabled_hearing: disabled_hearing.clone(),
             tactics: tactics.as_deref().map(|tactics| Box::new(tactics.into())),
             claims: claims.iter().map(SavedClaim::from).collect(),
             has_claim_changes: *has_changed,
@@ -212,6 +249,7 @@ impl<'a> SavedEntity<'a> {
     pub fn is_valid(&self, expected_id: EntityId, tag_count: usize) -> bool {
         EntityId::new(self.id.index, self.id.generation) == expected_id
             && self.pose.position.is_finite()
+            && self.flight_velocity.is_none_or(Vec3::is_finite)
             && self.tags.iter().all(|&tag| (tag as usize) < tag_count)
     }
 
@@ -233,6 +271,8 @@ impl<'a> SavedEntity<'a> {
             entered_state_at: self.entered_state_at,
             behavior: self.behavior,
             warnings: self.warnings,
+            disabled_sight: self.disabled_sight,
+            disabled_hearing: self.disabled_hearing,
         };
         let mut body = Body {
             id: EntityId::new(self.id.index, self.id.generation),
@@ -248,6 +288,7 @@ impl<'a> SavedEntity<'a> {
             visibility: self.visibility,
             defined_visibility: self.defined_visibility,
             nav: self.nav.map(|nav| NavAgent::restore(nav, paths.next())),
+            flight: self.flight_velocity,
             footsteps: self.footsteps.map(|footsteps| (footsteps.settings, footsteps.walked)),
             object_parts: self.object_parts.map(|parts| Box::new((*parts).into())),
             tactics: self.tactics.map(|tactics| Box::new((*tactics).into())),
@@ -274,7 +315,7 @@ impl<'a> SavedEntity<'a> {
         }
         let spawned_as =
             self.spawned_as.and_then(|spawned_as| world.shared_definition(Arc::unwrap_or_clone(spawned_as)));
-        let mut data = EntityData { body, controller: None, color: self.color, spawned_as };
+        let mut data = EntityData { body, controller: None, color: self.color, spawned_as, defined: Arc::default() };
         if let Some(mut brain) = self.brain {
             let saved_logic = brain.state.logic.clone();
             if let Some(placed) = edited_level {
@@ -292,6 +333,8 @@ impl<'a> SavedEntity<'a> {
             }
             data.controller = Some(brain.load(&mut data.body, self.dynamic_subtree, world, defaults));
         }
+        let defined = self.defined.map_or_else(|| Defined::current(&data, &world.view.tags), |saved| (*saved).into());
+        data.defined = world.latest_sights.share(defined);
         data
     }
 }

@@ -32,7 +32,7 @@ thread_local! {
 
 impl CallState {
     pub fn agent(&mut self) -> Agent<'_> {
-        Agent { body: &mut self.body, view: &self.view }
+        Agent { body: &mut self.body, view: &self.view, lent: &() }
     }
 
     /// Counts something against the call's budget.

@@ -6,6 +6,7 @@ mod convert;
 mod engine;
 mod lint;
 mod math;
+mod names_in_text;
 mod references;
 mod uses;
 
@@ -13,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rhai::{AST, CallFnOptions, Dynamic, EvalAltResult, Scope};
 
-use crate::logic::{AssetPath, Compiler, Status, ValueType, did_you_mean};
+use crate::logic::{AssetPath, Status, did_you_mean};
 use crate::sim::{EventKind, Expect, Field, Fields, Script, ScriptContext, Warning, WarningCode};
 pub(crate) use api::signatures;
 use engine::ENGINE;
@@ -115,19 +116,6 @@ pub(crate) struct Rhai {
 }
 
 impl Rhai {
-    /// Registers the keys and events that a script names with the compiler.
-    pub fn note_names(text: &str, compiler: &mut Compiler) {
-        for key in quoted_after(text, "set(").chain(quoted_after(text, "set_key_of(")) {
-            compiler.write_key("A script", key, &ValueType::ALL);
-        }
-        for key in quoted_after(text, "key_of(") {
-            compiler.shared_keys.push(compiler.names.key(key));
-        }
-        for event in quoted_after(text, "fire(") {
-            compiler.fires(event);
-        }
-    }
-
     /// Compiles a script, and runs its top level to find its fields.
     pub fn compile(path: &AssetPath, text: &str) -> Result<Self, Fault> {
         let ast = ENGINE.compile(text).map_err(|error| Fault {
@@ -238,14 +226,4 @@ impl Script for Rhai {
             Status::Failed
         })
     }
-}
-
-/// For each call of a function, the first string literal after it in the same statement.
-fn quoted_after<'a>(text: &'a str, call: &'a str) -> impl Iterator<Item = &'a str> {
-    let starts_a_word =
-        move |&(at, _): &(usize, &str)| !text[..at].ends_with(|letter: char| letter.is_alphanumeric() || letter == '_');
-    text.match_indices(call).filter(starts_a_word).filter_map(|(at, _)| {
-        let line = text[at..].split(['\n', ';']).next()?;
-        line.split('"').nth(1).filter(|name| !name.is_empty())
-    })
 }

@@ -1,5 +1,6 @@
 //! The agent that a node runs on, and what the node can read of the world.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -21,6 +22,19 @@ use crate::tactics::TensionDirector;
 pub struct Agent<'a> {
     pub(crate) body: &'a mut Body,
     pub(crate) view: &'a Arc<View>,
+    pub(crate) lent: Lent<'a>,
+}
+
+/// The data that the game has lent to its nodes for one step. It is `()` if there is none.
+pub(crate) type Lent<'a> = &'a (dyn Any + Sync);
+
+impl<'a> Agent<'a> {
+    /// The data that the game has given to [`World::step_with`](crate::World::step_with), if it is a `T`.
+    #[doc(alias("user_data", "context"))]
+    pub fn game_data<T: Any>(&self) -> Option<&'a T> {
+        let lent: &'a dyn Any = self.lent;
+        lent.downcast_ref()
+    }
 }
 
 /// The agent itself.

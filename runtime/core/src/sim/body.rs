@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use prowl_base::math::Pose;
-use prowl_nav::{Filter, NavAgent, OrderId, Presence, Query};
+use prowl_nav::{Filter, NavAgent, NavMesh, OrderId, Presence, Query};
 use smallvec::SmallVec;
 
 use super::cold::Cold;
@@ -66,6 +66,8 @@ pub struct Body {
     pub focus: Option<Value>,
     /// Overrides the focus while a node turns the agent.
     pub turning_to: Option<Value>,
+    /// The velocity of an entity that flies. `None` for one that walks.
+    pub flight: Option<Vec3>,
     pub nav: Option<NavAgent>,
 
     // No phase reads these for every entity.
@@ -102,6 +104,7 @@ impl Body {
             footsteps: None,
             focus: None,
             turning_to: None,
+            flight: None,
             nav: None,
             name,
             tags: Tags::new(),
@@ -213,7 +216,7 @@ impl Body {
 
     #[inline]
     pub fn velocity(&self) -> Vec3 {
-        self.nav.as_ref().map_or(Vec3::ZERO, NavAgent::velocity)
+        self.flight.unwrap_or_else(|| self.nav.as_ref().map_or(Vec3::ZERO, NavAgent::velocity))
     }
 
     /// What the entity shows to the crowd.
@@ -244,9 +247,14 @@ impl Body {
         self.nav.as_ref()?.settings.profile.as_deref()
     }
 
+    /// The navmesh that the entity moves on. One that flies has none.
+    pub fn mesh<'a>(&self, stage: &'a Stage) -> Option<&'a NavMesh> {
+        if self.flight.is_some() { None } else { stage.mesh(self.profile()) }
+    }
+
     /// Tells the nav agent which navmesh to measure its remaining distance on. A saved nav agent has none.
     pub fn measure_paths_on(&mut self, stage: &Stage) {
-        if let Some((mesh, nav)) = stage.mesh(self.profile()).zip(self.nav.as_mut()) {
+        if let Some((mesh, nav)) = self.mesh(stage).zip(self.nav.as_mut()) {
             nav.measure_on(mesh);
         }
     }

@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use super::RequestId;
+use crate::perception::{Hearing, Sight};
 use crate::places::{InterruptedLeg, Waypoint};
 
 #[derive(Clone, Default)]
@@ -23,6 +24,9 @@ pub struct ColdState {
     pub behavior: Option<Arc<str>>,
     /// A hash of the code and the subject of each warning that the entity has raised.
     pub warnings: Vec<u64>,
+    /// The settings of a sense while it is turned off.
+    pub disabled_sight: Option<Arc<Sight>>,
+    pub disabled_hearing: Option<Box<Hearing>>,
 }
 
 /// A [`ColdState`] that is allocated when it is first written.
@@ -43,6 +47,8 @@ impl From<ColdState> for Cold {
                 entered_state_at: None,
                 behavior: None,
                 warnings,
+                disabled_sight: None,
+                disabled_hearing: None,
             } if route.is_empty() && awaited.is_empty() && warnings.is_empty()
         );
         Self(if is_blank { None } else { Some(Box::new(state)) })

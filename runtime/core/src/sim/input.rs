@@ -2,13 +2,13 @@
 
 use glam::Vec3;
 use prowl_base::math::Pose;
-use prowl_nav::{Link, Mover, TilePosition, Volume};
+use prowl_nav::{Filter, Link, Mover, TilePosition, Volume};
 use serde::{Deserialize, Serialize};
 
 use super::{AddedGeometry, RequestId, Stage};
 use crate::assets::{AreaVolume, Assets, Entity};
-use crate::logic::{AssetPath, EntityId, Value};
-use crate::perception::Noise;
+use crate::logic::{AssetPath, Compiler, EntityId, Value};
+use crate::perception::{Hearing, Noise, Sight, check_body, check_filter};
 use crate::places::DoorOrder;
 use crate::spawn::{LevelOfDetail, SpawnerOrder};
 
@@ -36,7 +36,6 @@ pub enum Input {
     #[doc(alias = "MoveTo")]
     Order(EntityId, NavOrder),
     /// Multiplies the speed of an entity's current move order by a factor.
-    #[doc(alias = "SetSpeed")]
     SetPace(EntityId, f32),
     /// Sets who moves an entity. If the game does, it reads the desired velocity, and sends [`Input::Place`].
     SetMover(EntityId, Mover),
@@ -143,6 +142,41 @@ pub enum Input {
     /// Makes an entity crouch or stand up. A crouching entity is lower, and so is its own eye.
     #[doc(alias = "Sneak")]
     Crouch(EntityId, bool),
+    /// Puts an entity in another team.
+    ///
+    /// This change and those below last through a reload and a saved game, until that very setting is edited.
+    #[doc(alias = "faction")]
+    SetTeam(EntityId, u32),
+    /// Replaces an entity's tags.
+    SetTags(EntityId, Vec<String>),
+    /// Gives an entity a tag, unless it has it.
+    AddTag(EntityId, String),
+    /// Takes a tag away from an entity, if it has it.
+    RemoveTag(EntityId, String),
+    /// Sets an entity's top speed, from 0 to 1000 meters per second.
+    SetSpeed(EntityId, f32),
+    /// Sets how near to its goal an entity has arrived, from 0 to 1000 meters.
+    SetStoppingDistance(EntityId, f32),
+    /// Replaces an entity's own filter. The level's filter still applies where this one has no rule.
+    SetFilter(EntityId, Filter),
+    /// Replaces an entity's sight, and turns it on. `None` removes it.
+    SetSight(EntityId, Option<Box<Sight>>),
+    /// Replaces an entity's hearing, and turns it on. `None` removes it.
+    SetHearing(EntityId, Option<Box<Hearing>>),
+    /// Copies the settings with these names, such as `range`, to an entity's sight. An entity that has no sight gets the
+    /// defaults for the rest. Sight that is turned off stays off.
+    ChangeSight(EntityId, Box<Sight>, Vec<String>),
+    /// Works like [`Input::ChangeSight`], for hearing.
+    ChangeHearing(EntityId, Box<Hearing>, Vec<String>),
+    /// Turns an entity's sight off, or on again with the settings that it had. When its last sense is turned off, an
+    /// entity forgets its targets at once, and its squad tells it of none.
+    #[doc(alias = "blind")]
+    EnableSight(EntityId, bool),
+    /// Works like [`Input::EnableSight`], for hearing.
+    #[doc(alias = "deaf")]
+    EnableHearing(EntityId, bool),
+    /// Sets the seconds between an entity's thinks, up to 1000. 0 is every tick.
+    SetThinkInterval(EntityId, f32),
     /// Puts a tile that is on its way into its navmesh. The world sends this to itself, so that a recording has the tick
     /// of each arrival. If a game sends it, the step waits for the tile. It does nothing for a tile that is not on its way.
     TileArrived {
@@ -246,6 +280,28 @@ pub enum InputError {
     /// The geometry has a vertex that is not finite or is too far away, or has areas or links.
     #[error("Added geometry needs numbers within ten million, and can have only meshes, colliders and heightmaps.")]
     InvalidGeometry,
+    /// A setting for an entity is out of its range, or a tag is empty.
+    #[error("{0}")]
+    InvalidSetting(String),
+}
+
+/// Gives the first problem that the checker would report for the same settings in a level.
+fn require_settings(check: impl FnOnce(&mut Compiler)) -> Result<(), InputError> {
+    let mut compiler = Compiler::default();
+    check(&mut compiler);
+    compiler.problems.into_iter().next().map_or(Ok(()), |problem| Err(InputError::InvalidSetting(problem.message)))
+}
+
+fn require_up_to_1000(name: &'static str, number: f32) -> Result<(), InputError> {
+    require_sizes(&[number])?;
+    if number <= 1000.0 { Ok(()) } else { require_settings(|compiler| compiler.require(name, number, 0.0..=1000.0)) }
+}
+
+fn require_tags(tags: &[String]) -> Result<(), InputError> {
+    if tags.iter().any(String::is_empty) {
+        return Err(InputError::InvalidSetting("A tag is empty. Give it a name.".to_owned()));
+    }
+    Ok(())
 }
 
 fn require(condition: bool, error: InputError) -> Result<(), InputError> {
@@ -281,6 +337,18 @@ impl Input {
             | &Self::SetPace(_, number)
             | &Self::SetVisibility(_, number)
             | &Self::SetThreat(_, number) => require_sizes(&[number]),
+            Self::SetTags(_, tags) => require_tags(tags),
+            Self::AddTag(_, tag) => require_tags(std::slice::from_ref(tag)),
+            &Self::SetSpeed(_, speed) => require_up_to_1000("speed", speed),
+            &Self::SetStoppingDistance(_, distance) => require_up_to_1000("stopping_distance", distance),
+            &Self::SetThinkInterval(_, seconds) => require_up_to_1000("think_interval", seconds),
+            Self::SetFilter(_, filter) => require_settings(|compiler| check_filter(filter, compiler)),
+            Self::SetSight(_, Some(sight)) | Self::ChangeSight(_, sight, _) => {
+                require_settings(|compiler| check_body(None, Some(sight), None, compiler))
+            }
+            Self::SetHearing(_, Some(hearing)) | Self::ChangeHearing(_, hearing, _) => {
+                require_settings(|compiler| check_body(None, None, Some(hearing), compiler))
+            }
             Self::SetLevelOfDetail(detail) => require_sizes(&detail.numbers()),
             Self::SetKey(_, _, value) | Self::Message(_, _, value) | Self::SetViewer(value) => {
                 require_finite(value.as_ref().is_none_or(Value::is_finite))
@@ -322,6 +390,20 @@ impl Input {
             | Self::OrderSpawner(id, _)
             | Self::SetThreat(id, _)
             | Self::ResetTension(id)
+            | Self::SetTeam(id, ..)
+            | Self::SetTags(id, ..)
+            | Self::AddTag(id, ..)
+            | Self::RemoveTag(id, ..)
+            | Self::SetSpeed(id, ..)
+            | Self::SetStoppingDistance(id, ..)
+            | Self::SetFilter(id, ..)
+            | Self::SetSight(id, ..)
+            | Self::SetHearing(id, ..)
+            | Self::ChangeSight(id, ..)
+            | Self::ChangeHearing(id, ..)
+            | Self::EnableSight(id, ..)
+            | Self::EnableHearing(id, ..)
+            | Self::SetThinkInterval(id, ..)
             | Self::SetStreamingSource(id, _)
             | Self::UseDoor(id)
             | Self::Crouch(id, _)

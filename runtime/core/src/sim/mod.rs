@@ -24,6 +24,7 @@ mod rules;
 pub(crate) mod saved;
 mod scripted;
 mod search;
+mod sense_settings;
 mod senses;
 mod shared_keys;
 pub mod squad;
@@ -36,6 +37,7 @@ mod warning;
 
 pub use added_geometry::AddedGeometry;
 pub use agent::Agent;
+pub(crate) use agent::Lent;
 pub(crate) use body::{Body, Tag, WorldObjectParts};
 use claim_table::ClaimTable;
 pub use claiming::CoverFilter;

@@ -8,7 +8,7 @@ use super::entities::EntityData;
 use super::stimuli::Hit;
 use super::{Input, InputError, World};
 use crate::logic::{EntityId, Value};
-use crate::sim::{Event, EventKind, Sim, Warning, WarningCode};
+use crate::sim::{Event, EventKind, Lent, Sim, Warning, WarningCode};
 use crate::tactics::TensionPhase;
 
 /// Who sent an input.
@@ -29,33 +29,41 @@ impl Sender {
 }
 
 impl World {
-    /// Applies the inputs that agents have sent, in the order of the agents' ids.
     pub(super) fn apply_commands(&mut self) {
+        self.apply_agent_inputs(&());
+    }
+
+    pub(super) fn apply(&mut self, input: Input, sender: Sender) {
+        self.apply_input(input, sender, &());
+    }
+
+    /// Applies the inputs that agents have sent, in the order of the agents' ids.
+    pub(super) fn apply_agent_inputs(&mut self, lent: Lent) {
         if std::mem::take(&mut self.pending.commands) {
             let mut senders = std::mem::take(&mut self.rosters.with_commands);
             senders.sort_unstable();
             for sender in senders {
-                self.apply_commands_of(sender);
+                self.apply_commands_of(sender, lent);
             }
             self.nav_overrides.apply_to(&mut Arc::make_mut(&mut self.view).stage);
         }
     }
 
-    pub(super) fn apply_commands_of(&mut self, id: EntityId) {
+    pub(super) fn apply_commands_of(&mut self, id: EntityId, lent: Lent) {
         let Some(EntityData { body, .. }) = self.store.get_quietly(id) else { return };
         let sender = Sender::Agent(id);
         for input in std::mem::take(&mut body.commands) {
             match self.check_input(&input) {
-                Ok(()) => self.apply(input, sender),
+                Ok(()) => self.apply_input(input, sender, lent),
                 Err(error) => self.warn(sender, None, Warning::of_rejected_input(&error)),
             }
         }
     }
 
     /// Applies an input that has passed [`check_input`](Self::check_input), or raises a warning.
-    pub(super) fn apply(&mut self, input: Input, sender: Sender) {
+    pub(super) fn apply_input(&mut self, input: Input, sender: Sender, lent: Lent) {
         let entity = input.entity();
-        if let Err(warning) = self.check_names(&input).and_then(|()| self.apply_unchecked(input, sender)) {
+        if let Err(warning) = self.check_names(&input).and_then(|()| self.apply_unchecked(input, sender, lent)) {
             self.warn(sender, entity, warning);
         }
     }
@@ -77,7 +85,7 @@ impl World {
         }
     }
 
-    fn apply_unchecked(&mut self, input: Input, sender: Sender) -> Result<(), Warning> {
+    fn apply_unchecked(&mut self, input: Input, sender: Sender, lent: Lent) -> Result<(), Warning> {
         match input {
             Input::Spawn(entity) => {
                 self.spawn_new(*entity);
@@ -85,14 +93,27 @@ impl World {
             Input::SpawnBatch(batch) => {
                 self.spawn_batch(sender, &batch, &[]);
             }
-            Input::Despawn(id) => self.despawn(id),
+            Input::Despawn(id) => self.despawn(id, lent),
             Input::Reload(assets) => {
                 let before = self.assets.clone();
-                self.apply_reload(assets);
+                self.apply_reload(assets, lent);
                 self.follow_reload(&before)?;
             }
             Input::Order(id, order) => self.give_order(id, order)?,
             Input::SetKey(id, name, value) => self.write_key(id, &name, value),
+            Input::SetTeam(id, team) => self.set_team(id, team),
+            Input::SetTags(id, tags) => self.set_tags(id, &tags)?,
+            Input::AddTag(id, tag) => self.set_tag(id, tag, true)?,
+            Input::RemoveTag(id, tag) => self.set_tag(id, tag, false)?,
+            Input::SetSpeed(id, _) | Input::SetStoppingDistance(id, _) | Input::SetFilter(id, _) => {
+                self.change_movement(id, input);
+            }
+            Input::SetSight(id, _)
+            | Input::SetHearing(id, _)
+            | Input::ChangeSight(id, ..)
+            | Input::ChangeHearing(id, ..)
+            | Input::EnableSight(id, _)
+            | Input::EnableHearing(id, _) => self.change_senses(id, input)?,
             Input::MakeNoise(noise) => self.stimuli.made.push(noise),
             Input::Damage { victim, attacker, amount } => {
                 self.stimuli.hits.push(Hit { victim, attacker: attacker.or(sender.agent()), amount });
@@ -122,13 +143,13 @@ impl World {
             Input::SetLevelOfDetail(detail) => self.think_settings.detail = detail,
             Input::SetViewer(viewer) => self.think_settings.viewer = self.without_missing_entity(viewer),
             Input::ExpectAnswers(game_answers) => Arc::make_mut(&mut self.view).game_answers = game_answers,
-            _ => self.apply_to_entity(input),
+            _ => self.apply_to_entity(input, lent),
         }
         Ok(())
     }
 
     /// The inputs that change nothing but their own entity.
-    fn apply_to_entity(&mut self, input: Input) {
+    fn apply_to_entity(&mut self, input: Input, lent: Lent) {
         let Some(data) = input.entity().and_then(|id| self.store.get_mut(id)) else { return };
         let (library, clock) = (&*self.logic.library, self.clock);
         let body = &mut data.body;
@@ -171,21 +192,22 @@ impl World {
                     controller.brain.fire_at(event, self.clock.tick);
                 }
             }
+            (Input::SetThinkInterval(_, seconds), _, Some(controller)) => controller.interval = clock.ticks_in(seconds),
             (Input::ForceState(_, name), _, Some(controller)) => controller.brain.force_state(&name),
             (Input::ForceBehavior(_, name), _, Some(controller)) => controller.brain.force_behavior(name.as_deref()),
             (Input::EnableBrain(_, enabled), _, Some(controller)) if controller.enabled != enabled => {
                 controller.enabled = enabled;
                 controller.is_new = true;
-                data.with_brain(&self.view, |brain, agent| brain.abort::<Sim>(library, agent, clock));
+                data.run_brain(&self.view, lent, |brain, agent| brain.abort::<Sim>(library, agent, clock));
             }
             (Input::RestartBrain(_), _, Some(controller)) => {
                 controller.is_new = true;
-                data.with_brain(&self.view, |brain, agent| brain.abort::<Sim>(library, agent, clock));
+                data.run_brain(&self.view, lent, |brain, agent| brain.abort::<Sim>(library, agent, clock));
             }
             (Input::SetLogic(_, logic), _, Some(controller)) => {
                 controller.is_swapped = true;
                 controller.is_new = true;
-                data.with_brain(&self.view, |brain, agent| {
+                data.run_brain(&self.view, lent, |brain, agent| {
                     brain.set_logic::<Sim>(library, logic.as_ref(), agent, clock);
                 });
             }

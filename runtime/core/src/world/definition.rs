@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use super::World;
+use prowl_nav::NavSettings;
+
 use super::entities::EntityData;
+use super::{Defined, World};
 use crate::perception::Sight;
 use crate::project::Entity;
-use crate::sim::{Scripted, Senses, Tag, WorldObjectParts};
+use crate::sim::{Scripted, Tag, WorldObjectParts};
 use crate::spawn::{DirectorState, SpawnerRun};
 
-/// How many kinds of sight are remembered for sharing.
-const SHARED_SIGHTS: usize = 16;
+/// How many kinds of each setting are remembered for sharing.
+const SHARED_KINDS: usize = 16;
 
 impl World {
     /// The prefab of `entity` must be resolved. The entity keeps what it is doing and what it knows.
@@ -19,15 +21,35 @@ impl World {
         let movement = entity.movement.as_ref().or(archetype.and_then(|archetype| archetype.movement.as_ref()));
         let sight = entity.sight.as_ref().or(archetype.and_then(|archetype| archetype.sight.as_ref()));
         let hearing = entity.hearing.as_ref().or(archetype.and_then(|archetype| archetype.hearing.as_ref()));
-        let view = Arc::make_mut(&mut self.view);
-        let mut tags = |names: &[String]| names.iter().map(|name| Tag(view.tags.number(name))).collect();
+        let level = self.assets.level(&self.level);
+        let thinks = entity.has_blackboard() || data.controller.is_some();
+        let defined = Defined {
+            team: entity.team,
+            tags: entity.tags.clone(),
+            movement: movement.map(|settings| NavSettings {
+                filter: level.map_or_else(|| settings.filter.clone(), |level| settings.filter.over(&level.filter)),
+                ..settings.clone()
+            }),
+            sight: sight.map(|sight| shared_sight(&mut self.latest_sights, sight)),
+            hearing: hearing.cloned(),
+            think_interval: if thinks { self.think_interval(entity) } else { 0 },
+        };
+        let settings = if data.defined.is_current(data, &self.view.tags) {
+            defined.clone()
+        } else {
+            Defined::current(data, &self.view.tags).with_edits(&data.defined, &defined)
+        };
+        data.defined = self.latest_sights.share(defined);
+        if entity.squad.is_some() {
+            data.body.senses.get_or_insert_default();
+        }
+        self.apply_settings(data, settings);
 
+        let view = Arc::make_mut(&mut self.view);
         let body = &mut data.body;
         body.is_player = entity.player;
         self.tiles.sources.define(body.id, entity);
         data.color = entity.color;
-        body.team = entity.team;
-        body.tags = tags(&entity.tags);
         if body.cold.route != entity.route {
             body.cold.route = entity.route.clone();
         }
@@ -39,43 +61,61 @@ impl World {
             body.visibility = entity.visibility;
         }
         body.footsteps = entity.footsteps.map(|steps| (steps, body.footsteps.map_or(0.0, |(_, walked)| walked)));
-        body.nav = movement.map(|settings| {
-            let mut nav = body.nav.take().unwrap_or_default();
-            nav.settings = settings.clone();
-            if let Some(level) = self.assets.level(&self.level) {
-                nav.settings.filter = settings.filter.over(&level.filter);
-            }
-            nav
-        });
+        body.flight = if entity.flies && body.nav.is_some() { Some(body.velocity()) } else { None };
         body.script = entity.script.as_ref().and_then(|used| {
             let before = body.script.take().map(|scripted| *scripted);
             Some(Box::new(Scripted::new(&used.file, self.logic.scripts.get(&used.file)?, &used.fields, before)))
         });
-        if sight.is_some() || hearing.is_some() || entity.squad.is_some() || body.senses.is_some() {
-            let target_tags = sight.map(|sight| &sight.target_tags).or(hearing.map(|hearing| &hearing.target_tags));
-            body.senses = Some(Senses {
-                sight: sight.map(|sight| shared_sight(&mut self.latest_sights, sight)),
-                hearing: hearing.cloned().map(Box::new),
-                target_tags: tags(target_tags.map_or(&[], |names| names)),
-                blank_at: None,
-                ..body.senses.take().unwrap_or_default()
-            });
-        }
         let squad = view.squads.iter().position(|squad| Some(&squad.settings.name) == entity.squad.as_ref());
         body.squad = squad.map(|number| number as u32);
         body.object_parts = object_parts_of(entity, body.object_parts.take().unwrap_or_default().as_ref());
     }
+
+    pub(super) fn apply_settings(&mut self, data: &mut EntityData, settings: Defined) {
+        let Defined { team, tags, movement, sight, hearing, think_interval } = settings;
+        let known_tags = &mut Arc::make_mut(&mut self.view).tags;
+        let body = &mut data.body;
+        body.team = team;
+        body.tags = tags.iter().map(|name| Tag(known_tags.number(name))).collect();
+        body.nav = movement.map(|settings| {
+            let mut nav = body.nav.take().unwrap_or_default();
+            nav.settings = settings;
+            nav
+        });
+        body.set_sight_settings(sight.map(|sight| shared_sight(&mut self.latest_sights, &sight)));
+        body.set_hearing_settings(hearing.map(Box::new));
+        body.refresh_senses(known_tags);
+        if let Some(controller) = &mut data.controller {
+            controller.interval = think_interval;
+        }
+    }
 }
 
-/// Equal agents share one copy of their sight.
-pub(crate) fn shared_sight(latest: &mut Vec<Arc<Sight>>, sight: &Sight) -> Arc<Sight> {
-    if let Some(known) = latest.iter().find(|known| ***known == *sight) {
+/// The settings that were used last, so that equal agents share one copy.
+#[derive(Clone, Default)]
+pub(crate) struct SharedSettings {
+    sights: Vec<Arc<Sight>>,
+    defined: Vec<Arc<Defined>>,
+}
+
+impl SharedSettings {
+    pub fn share(&mut self, defined: Defined) -> Arc<Defined> {
+        shared(&mut self.defined, &defined)
+    }
+}
+
+pub(crate) fn shared_sight(latest: &mut SharedSettings, sight: &Sight) -> Arc<Sight> {
+    shared(&mut latest.sights, sight)
+}
+
+fn shared<T: Clone + PartialEq>(latest: &mut Vec<Arc<T>>, value: &T) -> Arc<T> {
+    if let Some(known) = latest.iter().rev().find(|known| ***known == *value) {
         return known.clone();
     }
-    if latest.len() == SHARED_SIGHTS {
+    if latest.len() == SHARED_KINDS {
         latest.remove(0);
     }
-    let shared = Arc::new(sight.clone());
+    let shared = Arc::new(value.clone());
     latest.push(shared.clone());
     shared
 }

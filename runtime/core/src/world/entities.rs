@@ -10,12 +10,12 @@ use prowl_base::prefetch::{prefetch, prefetch_part};
 
 use super::departures::{Departures, EntityFilter};
 use super::spawning::point_near;
-use super::{EntityRef, World};
+use super::{Defined, EntityRef, World};
 use crate::brains::tree::{TreeProgram, TreeState};
 use crate::brains::{Brain, Library};
 use crate::logic::{Blackboard, EntityId, Key, LogicId};
 use crate::project::Entity;
-use crate::sim::{Agent, Body, EventKind, Sim, View};
+use crate::sim::{Agent, Body, EventKind, Lent, Sim, View};
 
 /// The fields are in a fixed order, so that each phase reads one run of bytes.
 #[derive(Clone)]
@@ -26,6 +26,7 @@ pub struct EntityData {
     pub color: Option<[u8; 3]>,
     /// For a spawn of a prefab, its definition without the position. A reload applies this again.
     pub spawned_as: Option<Arc<Entity>>,
+    pub defined: Arc<Defined>,
 }
 
 #[derive(Clone)]
@@ -113,10 +114,14 @@ impl EntityData {
         self.controller.iter().flat_map(|controller| controller.brain.trees(library)).chain(dynamic_subtree)
     }
 
-    /// Runs `work` on the brain, and then raises the brain's signals as events.
     pub fn with_brain(&mut self, view: &Arc<View>, work: impl for<'a> FnOnce(&'a mut Brain, Agent<'a>)) {
+        self.run_brain(view, &(), work);
+    }
+
+    /// Runs `work` on the brain, and then raises the brain's signals as events.
+    pub fn run_brain(&mut self, view: &Arc<View>, lent: Lent, work: impl for<'a> FnOnce(&'a mut Brain, Agent<'a>)) {
         if let Some(controller) = &mut self.controller {
-            work(&mut controller.brain, Agent { body: &mut self.body, view });
+            work(&mut controller.brain, Agent { body: &mut self.body, view, lent });
             self.body.outbox.extend(controller.brain.signals().iter().cloned().map(EventKind::Brain));
         }
     }
@@ -129,9 +134,9 @@ impl World {
         let name = self.name_for(entity);
         let entity = &*self.assets.resolve_entity(entity);
         let body = Body { outbox: vec![EventKind::Spawned], ..Body::new(id, name, entity.pose()) };
-        let mut data = EntityData { body, controller: None, color: None, spawned_as: None };
+        let mut data = EntityData { body, controller: None, color: None, spawned_as: None, defined: Arc::default() };
         self.apply_definition(&mut data, entity);
-        let mesh = self.view.stage.mesh(data.body.profile());
+        let mesh = data.body.mesh(&self.view.stage);
         let mut start = entity.position;
         if entity.scatter > 0.0 {
             start = point_near(mesh, start, entity.scatter, &mut self.rng_for(id)).unwrap_or(start);
@@ -188,9 +193,9 @@ impl World {
 
     /// Aborts what the entity was doing, and removes it. By the end of the step, no blackboard, memory, claim or list
     /// has it.
-    pub(super) fn despawn(&mut self, id: EntityId) {
+    pub(super) fn despawn(&mut self, id: EntityId, lent: Lent) {
         let Some(data) = self.store.get_mut(id) else { return };
-        data.with_brain(&self.view, |brain, agent| brain.abort::<Sim>(&self.logic.library, agent, self.clock));
+        data.run_brain(&self.view, lent, |brain, agent| brain.abort::<Sim>(&self.logic.library, agent, self.clock));
         data.body.outbox.push(EventKind::Despawned);
         self.departed.insert(id, data.body.name.clone());
         self.collect_outboxes();

@@ -92,6 +92,21 @@ impl<'a> EntityRef<'a> {
         self.data.body.tags.iter().map(|tag| self.world.view.tags.name(tag.0))
     }
 
+    /// Whether the entity has a tag.
+    pub fn has_tag(self, tag: &str) -> bool {
+        self.tags().any(|own| own == tag)
+    }
+
+    /// The seconds between the entity's thinks, if it has a brain or a script.
+    pub fn think_interval(self) -> Option<f32> {
+        Some(self.data.controller.as_ref()?.interval as f32 / self.world.clock.rate as f32)
+    }
+
+    /// In meters per second. For an entity that flies, it has a vertical part.
+    pub fn velocity(self) -> Vec3 {
+        self.data.body.velocity()
+    }
+
     /// The entity's brain.
     #[doc(hidden)]
     pub fn brain(self) -> Option<&'a Brain> {
@@ -110,12 +125,12 @@ impl<'a> EntityRef<'a> {
         self.data.color
     }
 
-    /// The entity's sight settings.
+    /// The entity's sight settings, unless its sight is turned off.
     pub fn sight(self) -> Option<&'a Sight> {
         self.data.body.senses.as_ref()?.sight.as_deref()
     }
 
-    /// The entity's hearing settings.
+    /// The entity's hearing settings, unless its hearing is turned off.
     pub fn hearing(self) -> Option<&'a Hearing> {
         self.data.body.senses.as_ref()?.hearing.as_deref()
     }

@@ -181,13 +181,22 @@ fn check_components(input: &Input, data: &EntityData) -> Result<(), Warning> {
         | Input::EnableBrain(_, true)
         | Input::RestartBrain(_)
         | Input::SetLogic(..)
+        | Input::SetThinkInterval(..)
         | Input::ForceState(..)
         | Input::ForceBehavior(..)
             if data.controller.is_none() =>
         {
             (WarningCode::NoBrain, "has no brain or blackboard. Turn on Brain for it in the level")
         }
-        Input::Order(..) | Input::SetPace(..) | Input::Drive(..) | Input::HoldOnLink(_, true) if body.nav.is_none() => {
+        Input::Order(..)
+        | Input::SetPace(..)
+        | Input::Drive(..)
+        | Input::HoldOnLink(_, true)
+        | Input::SetSpeed(..)
+        | Input::SetStoppingDistance(..)
+        | Input::SetFilter(..)
+            if body.nav.is_none() =>
+        {
             (WarningCode::NoMovement, "has no movement. Turn on Movement for it in the level")
         }
         Input::Message(..) if !can_receive() => {

@@ -1,14 +1,17 @@
 //! A small deterministic world: the same project, seed and inputs give the same state, bit for bit.
 
 mod apply;
+mod changes;
 mod claims;
 mod columns;
+mod defined;
 mod definition;
 mod departures;
 mod doors;
 mod engine_sync;
 mod entities;
 mod entity_ref;
+mod flight;
 mod handles;
 mod input;
 mod input_check;
@@ -36,6 +39,7 @@ use glam::Vec3;
 use prowl_base::hash::ByName;
 use prowl_nav::Crowd;
 
+pub(crate) use defined::Defined;
 pub(crate) use definition::shared_sight;
 pub(crate) use entities::{BrainComponent, EntityData};
 pub use entity_ref::EntityRef;
@@ -104,8 +108,8 @@ pub struct World {
     pub(crate) picked: Vec<u32>,
     /// The definition of each prefab's last spawn, which equal spawns share.
     pub(crate) latest_spawns: BTreeMap<AssetPath, Arc<crate::project::Entity>>,
-    /// The most recent kinds of sight, which equal agents share.
-    pub(crate) latest_sights: Vec<Arc<crate::perception::Sight>>,
+    /// The most recent kinds of sight and of other settings, which equal agents share.
+    pub(crate) latest_sights: definition::SharedSettings,
     pub(crate) watch: Watch,
     #[doc(hidden)]
     pub step_trace: StepTrace,
@@ -149,7 +153,7 @@ impl World {
             events: Vec::new(),
             picked: Vec::new(),
             latest_spawns: BTreeMap::new(),
-            latest_sights: Vec::new(),
+            latest_sights: Default::default(),
             watch: Watch::default(),
             step_trace: StepTrace::default(),
         };

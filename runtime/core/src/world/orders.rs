@@ -11,6 +11,7 @@ impl World {
         let Some(data) = self.store.get_mut(id) else { return Ok(()) };
         let body = &mut data.body;
         let here = body.feet().position;
+        let mesh = body.mesh(&self.view.stage);
         let Some(nav) = &mut body.nav else { return Ok(()) };
         let mut tracking = None;
         match order {
@@ -28,7 +29,6 @@ impl World {
             }
             NavOrder::Stop => nav.stop(),
             NavOrder::Warp(point) => {
-                let mesh = self.view.stage.mesh(nav.settings.profile.as_deref());
                 let has_warped = nav.warp(mesh, &mut body.pose, point);
                 if !has_warped {
                     let message = "It cannot warp there, because that is off the navmesh.";

@@ -11,7 +11,7 @@ use super::entities::EntityData;
 use crate::logic::{AssetPath, Context, DefaultsChange, Scope};
 use crate::places::Claim;
 use crate::project::{Assets, Entity, Level, check};
-use crate::sim::Sim;
+use crate::sim::{Lent, Sim};
 
 impl World {
     /// Each entity is matched to the level's entity of the same name, or to its prefab. It gets its new parts and
@@ -19,7 +19,7 @@ impl World {
     ///
     /// New geometry needs `Input::SetStage`. A new tick rate, and entities that were added to or removed from the level,
     /// need a new world.
-    pub(super) fn apply_reload(&mut self, assets: Assets) {
+    pub(super) fn apply_reload(&mut self, assets: Assets, lent: Lent) {
         let fresh = Arc::new(check(&assets, &self.registry, self.view.names.clone()));
         let Some(level) = assets.level(&self.level) else { return };
         let (after, before) = (by_name(Some(level)), by_name(self.assets.level(&self.level)));
@@ -70,7 +70,7 @@ impl World {
                     cx.agent.body.tactics().dynamic_subtree = dynamic_subtree.reload(&fresh.library, cx);
                 }
             };
-            data.with_brain(&self.view, |brain, agent| {
+            data.run_brain(&self.view, lent, |brain, agent| {
                 defaults.apply(&mut brain.blackboard);
                 brain.reload::<Sim>((&old.library, &fresh.library), logic.as_ref(), agent, self.clock, reload_subtree);
             });
@@ -98,9 +98,8 @@ impl World {
         if !data.body.cold.warnings.is_empty() {
             data.body.cold.warnings.clear();
         }
-        match &mut data.controller {
-            Some(controller) => controller.interval = self.think_interval(entity),
-            None => data.controller = self.new_brain_component(&data.body, entity),
+        if data.controller.is_none() {
+            data.controller = self.new_brain_component(&data.body, entity);
         }
     }
 

@@ -2,15 +2,19 @@
 
 use super::World;
 use crate::logic::Scope;
-use crate::sim::{Agent, Expect, Field, ScriptContext, Scripted, Warning, WarningCode};
+use crate::sim::{Agent, Expect, Field, Lent, ScriptContext, Scripted, Warning, WarningCode};
 
 /// An entity gets no more callbacks than this in a tick, so messages that cause more messages cannot grow without limit.
 const MAX_CALLBACKS: usize = 64;
 
 impl World {
+    pub(super) fn run_callbacks(&mut self) {
+        self.run_scripts(&());
+    }
+
     /// Calls each script's callbacks and then its `on_update`, one entity after another in the order of their ids. One
     /// entity's inputs are applied before the next entity's callbacks run.
-    pub(super) fn run_callbacks(&mut self) {
+    pub(super) fn run_scripts(&mut self, lent: Lent) {
         if self.logic.scripts.is_empty() {
             return;
         }
@@ -35,7 +39,7 @@ impl World {
             };
             let due = std::mem::take(&mut scripted.inbox);
             let Some(script) = scripted.script.clone() else { continue };
-            let mut agent = Agent { body: &mut data.body, view: &self.view };
+            let mut agent = Agent { body: &mut data.body, view: &self.view, lent };
             if due.len() > MAX_CALLBACKS {
                 let message = "Its script had over 64 callbacks due in one tick. The rest were dropped.";
                 agent.body.warn_once(Warning::new(WarningCode::TooManyCallbacks, message));
@@ -59,7 +63,7 @@ impl World {
                     Expect::Anything,
                 );
             }
-            self.apply_commands_of(id);
+            self.apply_commands_of(id, lent);
         }
         self.collect_outboxes();
     }

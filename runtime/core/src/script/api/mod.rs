@@ -1,6 +1,7 @@
 //! The functions that scripts call to access the world. Each is one row of a table, which also generates the manual.
 
 mod brain;
+mod changing;
 mod doors;
 mod movement;
 mod places;
@@ -26,10 +27,11 @@ type CallResult = Result<Dynamic, String>;
 /// A signature, in which `?` marks an optional argument; a description; and the code.
 type Function = (&'static str, &'static str, fn(&mut CallState, Arguments) -> CallResult);
 
-const GROUPS: [(&str, &[Function]); 13] = [
+const GROUPS: [(&str, &[Function]); 14] = [
     ("Blackboard", brain::BLACKBOARD),
     ("Brain", brain::CONTROL),
     ("Entities", world::ENTITIES),
+    ("Changing an entity", changing::CHANGES),
     ("Senses", senses::SENSES),
     ("Orders and steering", movement::ORDERS),
     ("Navmesh", movement::QUERIES),

@@ -26,7 +26,7 @@ fn run_query(call: &mut CallState, args: Arguments) -> CallResult {
     call.spend(SEARCH)?;
     let query = AssetPath::from(args.text(0)?);
     let CallState { body, view, blackboard, random, clock, .. } = call;
-    let result = Agent { body, view }.run_query(Scope::default(), &query, blackboard, random, *clock);
+    let result = Agent { body, view, lent: &() }.run_query(Scope::default(), &query, blackboard, random, *clock);
     Ok(Dynamic::from(result.status))
 }
 

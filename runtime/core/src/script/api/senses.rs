@@ -65,12 +65,6 @@ pub const SENSES: &[Function] = &[
         let others = call.view.members_within(Some(&call.view.directory.everyone), at, reach).filter(|other| other.id != call.body.id);
         list(others.filter(|other| other.hearing.is_some_and(|range| is_heard(at, reach, other.pose.position, range))).map(|other| other.id))
     }),
-    ("set_hearing(range)", "Sets the entity's hearing range. `()` makes the entity deaf.", |call, args| {
-        let (range, senses) = (args.optional(0).map(|_| args.size(0)).transpose()?, call.body.senses.get_or_insert_default());
-        let before = senses.hearing.take().unwrap_or_default();
-        senses.hearing = range.map(|range| Box::new(crate::perception::Hearing { range, ..*before }));
-        done(())
-    }),
     ("deal_damage(entity, amount)", "Damages an entity.", |call, args| {
         send(call, Input::Damage { victim: args.entity(0, call)?, attacker: Some(call.body.id), amount: args.size(1)? })
     }),
