@@ -98,7 +98,7 @@ fn a_route_is_drawn_by_clicks_and_shared() {
 
     assert!(editor.click("Floor").click_in_view(vec2(100.0, 100.0)).shows("Waypoint 2 of Route"));
     fill(&mut editor, &[("Wait", "3"), ("Sweep", "120"), ("Animation", "yawn")]);
-    pull(editor.pick("Tree", "idle").click("Rotate tool"), "Rotate about Y", vec2(25.0, -30.0));
+    pull(editor.click("Tree").click_containing("idle").click("Rotate tool"), "Rotate about Y", vec2(25.0, -30.0));
     let waypoint = &level(&editor).routes[0].waypoints[1];
     assert_eq!((waypoint.wait, waypoint.sweep, waypoint.animation.as_deref()), (3.0, 120.0, Some("yawn")));
     assert!(waypoint.tree == Some(asset("idle.tree.ron")) && waypoint.facing.is_some_and(|yaw| yaw > 10.0));

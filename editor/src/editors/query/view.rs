@@ -131,6 +131,8 @@ fn measure_info(measure: Measure) -> MeasureInfo {
         Measure::LineOfSight => info("Line of sight", "", 10.0),
         Measure::Facing => info("Angle off the facing", "°", 180.0),
         Measure::AllyDistance => info("Distance from allies", "m", 10.0),
+        #[allow(unreachable_patterns)]
+        _ => info("Search likelihood", "", 1.0),
     }
 }
 
