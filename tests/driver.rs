@@ -186,6 +186,11 @@ impl Driver {
         self.harness.query_all(by().label_contains(text).include_labels()).next().is_some()
     }
 
+    /// Whether exactly this text is shown in an area.
+    pub fn has_text_within(&self, text: &str, area: Rect) -> bool {
+        self.harness.query_all(by().label(text).include_labels()).any(|node| area.contains_rect(node.rect()))
+    }
+
     /// How many labels hold this text.
     pub fn count_of(&self, text: &str) -> usize {
         let labels = self.harness.query_all(by().label_contains(text).include_labels());

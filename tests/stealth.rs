@@ -1,9 +1,11 @@
 //! Doors, routes, shadows and senses, edited and played in the editor.
 
 use eframe::egui::{Key, Modifiers, Vec2, vec2};
-use prowl_core::project::Level;
+use prowl_core::places::DoorOrder;
+use prowl_core::project::{Action, Level};
 
 use crate::driver::{Driver, asset, project_of};
+use crate::program::json;
 
 /// A floor of 20 m, split at z = 0 by a wall. The wall's doorway is 1.2 m wide, around x = 0, and has a lintel.
 const ROOMS: &str = r#"geometry: [
@@ -127,4 +129,136 @@ fn sight_zones_hearing_glass_and_radios_are_edited() {
     editor.click("Project settings").fill("Radio delay", "2").click("Own shout reach");
     let squad = editor.assets().settings().squads[0].clone();
     assert_eq!((squad.radio_delay, squad.shout_reach), (2.0, Some(15.0)));
+}
+
+#[test]
+fn a_door_fits_the_doorway_when_it_is_placed_dragged_or_asked_to() {
+    let (_folder, mut editor) = in_rooms("", &[]);
+    let fits = |editor: &Driver| {
+        let door = &level(editor).doors[0];
+        door.position.length() < 0.01 && (door.width - 1.2).abs() < 0.01 && (door.height - 2.2).abs() < 0.01
+    };
+    assert!(
+        fits(editor.pick("Add to level", "Place door").click_in_view(vec2(4.0, 0.0))),
+        "the click is on the lintel"
+    );
+    assert!(!fits(editor.fill("Width", "3")) && fits(editor.click("Fit to the doorway")));
+
+    let middle = editor.rect_of("3D view").center();
+    assert!(!fits(editor.drag(middle, middle + vec2(0.0, 150.0)).fill("Turn", "70")));
+    assert!(fits(editor.drag(middle + vec2(0.0, 150.0), middle + vec2(6.0, 12.0))));
+    assert_eq!(level(&editor).doors[0].yaw, 0.0);
+}
+
+const VAULT: &str = r#"doors: [(name: "Vault", width: 1.2, height: 2.2)]"#;
+
+fn thief_at(x: f32, z: f32, more: &str) -> String {
+    format!(r#"(name: "Thief", player: true, position: ({x}, 0, {z}), movement: (speed: 2, acceleration: 99), {more})"#)
+}
+
+/// The actions of the run so far, as a scenario captures them.
+fn captured(editor: &mut Driver) -> Vec<Action> {
+    editor.command("save this run as a scenario").enter("run");
+    let scenario = editor.assets().scenario(&asset("run.scenario.ron")).unwrap();
+    scenario.happenings.iter().map(|timed| timed.action.clone()).collect()
+}
+
+#[test]
+fn the_keys_use_doors_and_crouch_and_the_run_becomes_a_scenario_that_passes() {
+    let (folder, mut editor) = in_rooms(&format!("{VAULT}, entities: [{}]", thief_at(0.0, 0.8, "")), &[]);
+    editor.click("Play").play_for(0.1).click("World tab").click("Lock Vault").play_for(0.1);
+    assert_eq!(editor.press(Modifiers::NONE, Key::E).play_for(1.0).status_of("Vault"), "locked");
+    editor.click("Unlock Vault").play_for(0.1).press(Modifiers::NONE, Key::Num1).play_for(0.1);
+    assert_eq!(editor.press(Modifiers::SHIFT, Key::E).play_for(1.0).status_of("Vault"), "open");
+    assert_eq!(editor.click("Shut Vault").play_for(1.0).status_of("Vault"), "shut");
+
+    let actions = captured(&mut editor);
+    assert!(actions.contains(&Action::Crouch { who: "Thief".to_owned(), crouches: true }));
+    assert!(actions.contains(&Action::Door { name: "Vault".to_owned(), order: DoorOrder::Lock }));
+    let scenario = editor.click("Save").assets().scenario(&asset("run.scenario.ron")).unwrap();
+    assert_eq!(scenario.expect.len(), 2, "the thief opens the door, and the world shuts it");
+    json(folder.path(), &["test", "."], 0);
+}
+
+#[test]
+fn a_throw_lands_under_the_pointer_unless_a_wall_or_a_shut_door_stops_it() {
+    let listener = r#"(name: "Ann", position: (4, 0, 4), brain: (), hearing: ())"#;
+    let (_folder, mut editor) = in_rooms(&format!("{VAULT}, entities: [{listener}, {}]", thief_at(0.0, 4.0, "")), &[]);
+    editor.click("Ann").click("Play").play_for(0.1);
+    let middle = editor.rect_of("3D view").center();
+    let throw =
+        |editor: &mut Driver, pointer| _ = editor.scroll(pointer, 0.0).press(Modifiers::NONE, Key::Q).play_for(0.1);
+    throw(&mut editor, middle + vec2(-150.0, 150.0));
+    throw(&mut editor, middle + vec2(100.0, -150.0));
+    throw(&mut editor, eframe::egui::Pos2::ZERO);
+    assert!(editor.shows("Thrown loudness"));
+    editor.click("World tab").click("Open Vault").play_for(1.0);
+    throw(&mut editor, eframe::egui::Pos2::ZERO);
+
+    let landing = |action| if let Action::Noise { at, by, .. } = action { by.is_empty().then_some(at) } else { None };
+    let landings = Vec::from_iter(captured(&mut editor).into_iter().filter_map(landing));
+    let [aimed, at_wall, at_door, through_door] = landings[..] else { panic!("{landings:?}") };
+    assert!(landings.iter().all(|at| at.y.abs() < 0.01));
+    assert!(aimed.x < -3.0 && (aimed.x + aimed.z).abs() < 0.1, "{aimed}");
+    assert!(at_wall.x > 1.0 && (0.15..0.5).contains(&at_wall.z), "{at_wall}");
+    assert!((0.0..0.5).contains(&at_door.z) && through_door.z < -2.0, "{at_door} {through_door}");
+}
+
+#[test]
+fn a_strike_needs_an_agent_within_reach_and_no_wall_between() {
+    let guard = |name: &str, x: f32, z: f32| {
+        format!(r#"(name: "{name}", position: ({x}, 0, {z}), brain: (blackboard: {{"health": 100.0}}))"#)
+    };
+    let entities =
+        [guard("Behind", 5.0, -0.4), guard("Beside", 6.3, 0.6), guard("Far", 3.0, 0.6), thief_at(5.0, 0.6, "")];
+    let (_folder, mut editor) = in_rooms(&format!("entities: [{}]", entities.join(", ")), &[]);
+    editor.click("Play").play_for(0.1).press(Modifiers::NONE, Key::X).play_for(0.1);
+    assert!(!editor.shows("Nobody is within"));
+    assert!(editor.press(Modifiers::NONE, Key::X).shows("Nobody is within"), "an agent that is down is left alone");
+    assert_eq!(
+        captured(&mut editor),
+        [Action::Damage { who: "Beside".to_owned(), amount: 100.0, by: "Thief".to_owned() }]
+    );
+}
+
+#[test]
+fn a_driven_player_keeps_a_brain_that_does_not_walk_and_its_log_shows_in_the_viewport() {
+    for (last_task, has_won) in [("Wait(seconds: 99)", true), ("Wander()", false)] {
+        let tree = format!(r#"(root: Sequence(children: [Wait(seconds: 2), Log(text: "You win"), {last_task}]))"#);
+        let thief = thief_at(0.0, 8.0, r#"brain: (logic: "t.tree.ron")"#);
+        let (_folder, mut editor) = in_rooms(&format!("entities: [{thief}]"), &[("t.tree.ron", &tree)]);
+        editor.click("Play").play_for(0.1).hold(Key::W, 1.0).play_for(2.0);
+        let is_shown = |editor: &Driver| editor.has_text_within("You win", editor.rect_of("3D view"));
+        assert_eq!(is_shown(&editor), has_won);
+        assert!(!is_shown(editor.play_for(7.0)));
+    }
+}
+
+fn scenario(happenings: &str, expect: &str) -> String {
+    format!("(seconds: 5, happenings: [{happenings}], expect: [{expect}])")
+}
+
+#[test]
+fn scenarios_order_doors_and_say_what_is_wrong_about_them() {
+    let orders = r#"(at: 1, action: Door(name: "Vault", order: Open)), (at: 3, action: Door(name: "V*", order: Shut)),
+        (at: 4, action: Door(name: "Vault", order: Lock))"#;
+    let run = |expect: &str, status: i32| {
+        let level = format!("({ROOMS}, {VAULT})");
+        let folder = project_of(&[("l.level.ron", &level), ("s.scenario.ron", &scenario(orders, expect))]);
+        json(folder.path(), &["test", "."], status).to_string()
+    };
+    let in_order = r#"(rule: InOrder, that: [Door(name: "Vault", is: Unlocked), Event(who: "*", event: door_opened, name: "Vault"),
+        Door(name: "Vault", is: Open), Event(who: "World", event: door_closed), Door(name: "Vault", is: Locked)])"#;
+    run(in_order, 0);
+    assert!(run(r#"(rule: Always, that: [Door(name: "*", is: Shut)])"#, 1).contains("Vault is not shut"));
+    assert!(run(r#"(rule: Never, that: [Door(name: "Vault", is: Locked)])"#, 1).contains("4.00 s, Vault is locked"));
+    assert!(run(r#"(within: 0.5, that: [Event(who: "*", event: door_opened)])"#, 1).contains("has not happened"));
+
+    let misspelled = scenario(
+        r#"(action: Door(name: "Valt", order: Open))"#,
+        r#"(that: [Event(who: "*", event: door_closed, name: "Gate")])"#,
+    );
+    let folder = project_of(&[("l.level.ron", &format!("({ROOMS}, {VAULT})")), ("s.scenario.ron", &misspelled)]);
+    let findings = json(folder.path(), &["check", "."], 1).to_string();
+    assert!(findings.contains("no door named `Valt`") && findings.contains("no door named `Gate`"), "{findings}");
 }

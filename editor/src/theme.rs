@@ -85,6 +85,7 @@ pub mod scene {
     pub const SKY: Color32 = rgb(0x14171d);
     pub const GRID: Color32 = rgb(0x3a414f);
     pub const LEVEL: Color32 = rgb(0x9aa0ab);
+    pub const SECTION: Color32 = rgb(0xb4b9c4);
     pub const NAVMESH: Color32 = rgb(0x1f9fb8);
     pub const STALE_NAVMESH: Color32 = rgb(0xb0662a);
     pub const NAVMESH_EDGE: Color32 = rgb(0x9be8f5);

@@ -267,6 +267,7 @@ impl Editor {
             | Command::Layer(_)
             | Command::NavmeshView(_)
             | Command::Gait(_)
+            | Command::Player(_)
             | Command::Stimulus(_) => self.viewport.run_command(command, session),
         }
         Some(())

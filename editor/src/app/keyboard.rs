@@ -45,8 +45,13 @@ impl Editor {
             {
                 Some(Command::Redo)
             }
-            Event::Key { key, pressed: true, modifiers, .. } => {
-                let entry = self.ui_state.commands.iter().find(|entry| entry.matches(modifiers, key))?;
+            Event::Key { key, pressed: true, modifiers, repeat, .. } => {
+                // A key may have one command while the level is stopped, and another while it plays.
+                let mut entries = self.ui_state.commands.iter().filter(|entry| entry.matches(modifiers, key));
+                let entry = entries.find(|entry| entry.command.is_enabled(&self.session, &self.ui_state))?;
+                if repeat && matches!(entry.command, Command::Player(_)) {
+                    return None;
+                }
                 let is_shortcut = if key == Key::Enter {
                     is_unfocused
                 } else {

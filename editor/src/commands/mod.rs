@@ -21,7 +21,7 @@ pub use logic_view::{LogicView, ViewMode};
 pub use requests::{Chooser, NewAssetPrompt, Request};
 pub use table::{MENUS, TableParts, TableRow, build_table};
 pub use ui_state::{Pane, UiState};
-pub use viewport_tools::{Gait, GizmoMode, Layer, Placeable, ProbeKind, StimulusKind};
+pub use viewport_tools::{Gait, GizmoMode, Layer, Placeable, PlayerKey, ProbeKind, StimulusKind};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
@@ -106,6 +106,7 @@ pub enum Command {
     RunScenarios,
     RunScenario,
     Gait(Gait),
+    Player(PlayerKey),
     Stimulus(StimulusKind),
 }
 
@@ -134,6 +135,12 @@ impl Entry {
     }
 
     pub fn matches(&self, modifiers: Modifiers, key: Key) -> bool {
+        // Shift is held for sneaking.
+        let modifiers = if matches!(self.command, Command::Player(_)) {
+            Modifiers { shift: false, ..modifiers }
+        } else {
+            modifiers
+        };
         self.shortcut.is_some_and(|keys| keys.logical_key == key && modifiers.matches_exact(keys.modifiers))
     }
 }
@@ -201,6 +208,7 @@ impl Command {
             Self::Bake | Self::PlayOrPause | Self::Step | Self::Probe(_) => session.level().is_some(),
             Self::Stop => is_playing || session.playback.is_about_to_play(),
             Self::Gait(_) | Self::Stimulus(_) | Self::SaveRecording | Self::SaveAsScenario => is_playing,
+            Self::Player(_) => session.play.as_ref().is_some_and(|play| !play.is_paused && play.player().is_some()),
             Self::StepBack => {
                 session.play.as_ref().is_some_and(|play| play.frame.clock.tick > play.frame.timeline.start)
             }

@@ -5,7 +5,7 @@ use prowl_debug::Moment;
 use prowl_samples::Sample;
 
 use super::Command::{self, *};
-use super::{EditorCommand, Entry, GizmoMode, Placeable, ProbeKind, ViewMode};
+use super::{EditorCommand, Entry, GizmoMode, Placeable, PlayerKey, ProbeKind, ViewMode};
 use crate::export::Format;
 use crate::session::NameKind;
 use crate::theme::icon;
@@ -242,6 +242,7 @@ fn view(t: &mut Table, parts: &TableParts) {
     t.add(Layer(Links), "Links", icon::ARROW_ARC_RIGHT, "Off-mesh links: jumps, drops, ladders and teleports.");
     t.add(Layer(Volumes), "Area and obstacle volumes", icon::CUBE_TRANSPARENT, "The outlines of areas, obstacles and shadows.");
     t.add(Layer(Routes), "Routes", icon::LINE_SEGMENTS, "The level's shared routes, while it is stopped.");
+    t.add(Layer(StoreyCut), "Cut away upper floors", icon::STAIRS, "While playing, hides the floors above the player, or above the agent that the camera follows.");
     t.add(Layer(Bounds), "Bake bounds", icon::BOUNDING_BOX, "The box that is baked, if the level sets one.");
     t.add(Layer(NearMisses), "Near misses", icon::MAP_PIN, "The places that only just stop agents, such as narrow doors.");
     t.submenu("Navmesh view");
@@ -287,9 +288,12 @@ fn run(t: &mut Table, _: &TableParts) {
     t.add(RunScenarios, "Run all scenarios", icon::FLASK, "Run every scenario, and color the logic by test coverage.").shortcut(PLAIN, Key::F6);
     t.add(RunScenario, "Run this scenario", icon::FLASK, "Run the open scenario, with each of its seeds.").shortcut(SHIFT, Key::F6);
     t.separator();
-    t.add(Gait(Sneak), "Player sneaks", icon::SNEAKER, "The player is slow, quiet and harder to notice. You can also hold Shift.").shortcut(PLAIN, Key::Num1);
+    t.add(Gait(Sneak), "Player sneaks", icon::SNEAKER, "The player crouches, and is slow, quiet and harder to notice. You can also hold Shift.").shortcut(PLAIN, Key::Num1);
     t.add(Gait(Walk), "Player walks", icon::PERSON_SIMPLE_WALK, "The player moves at its normal speed.").shortcut(PLAIN, Key::Num2);
     t.add(Gait(Run), "Player runs", icon::PERSON_SIMPLE_RUN, "The player moves faster than its normal speed.").shortcut(PLAIN, Key::Num3);
+    t.add(Player(PlayerKey::UseDoor), "Player uses a door", icon::DOOR_OPEN, "Opens or shuts the door beside the player. A locked door needs its key.").shortcut(PLAIN, Key::E);
+    t.add(Player(PlayerKey::Throw), "Player throws", icon::BASEBALL, "Makes a noise at the floor under the pointer, or else ahead of the player.").shortcut(PLAIN, Key::Q);
+    t.add(Player(PlayerKey::Strike), "Player strikes", icon::HAND_FIST, "Deals 100 damage to the agent beside the player, to silence it.").shortcut(PLAIN, Key::X);
     t.separator();
     t.add(Stimulus(Noise), "Make a noise", icon::MEGAPHONE, "Click the floor to make a noise there.");
     t.add(Stimulus(Damage), "Deal damage", icon::SWORD, "Click an agent to damage it.");

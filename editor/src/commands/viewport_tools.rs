@@ -64,6 +64,7 @@ pub enum Layer {
     Links,
     Volumes,
     Routes,
+    StoreyCut,
     Bounds,
     NearMisses,
 }
@@ -80,4 +81,12 @@ pub enum Gait {
 pub enum StimulusKind {
     Noise,
     Damage,
+}
+
+/// What the player does at the press of a key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PlayerKey {
+    UseDoor,
+    Throw,
+    Strike,
 }

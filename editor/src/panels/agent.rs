@@ -4,7 +4,7 @@ use eframe::egui::{CursorIcon, Id, Response, Sides, Ui};
 use prowl_core::logic::{Clock, Sense};
 use prowl_core::places::Claim;
 use prowl_core::sim::WaitingFor;
-use prowl_debug::AgentDetail;
+use prowl_debug::{AgentDetail, SensedThing};
 use prowl_nav::{NavStatus, WaitReason};
 
 use crate::commands::UiState;
@@ -92,7 +92,7 @@ fn waiting(ui: &mut Ui, session: &Session, wait: WaitingFor) -> Response {
         .on_hover_text(format!("Click to watch {other}."))
 }
 
-/// The agent's targets, aggro table and claims.
+/// The agent's targets, what it has noticed and heard, its aggro table and its claims.
 fn knowledge(ui: &mut Ui, session: &Session, agent: &AgentDetail, clock: Clock) {
     let row = |ui: &mut Ui, row: Row| row.show(ui, ui.next_auto_id().with("known"));
     if !agent.targets.is_empty() {
@@ -112,6 +112,24 @@ fn knowledge(ui: &mut Ui, session: &Session, agent: &AgentDetail, clock: Clock) 
         };
         let status = Some((format!("{:.1} m", target.distance), palette(ui).weak));
         row(ui, Row { icon, text: session.name_of(target.entity), detail: &detail, status, ..Row::default() });
+    }
+
+    if !agent.sensed.is_empty() {
+        heading(ui, "Noticed and heard");
+    }
+    for sensed in agent.sensed.iter().rev() {
+        let (icon, text, detail) = match &sensed.what {
+            SensedThing::Noise(noise, loudness) => {
+                let kind = noise.kind.as_deref().map_or("A noise".to_owned(), capitalized);
+                let maker =
+                    noise.instigator.map(|maker| format!("by {}, ", session.name_of(maker))).unwrap_or_default();
+                (icon::EAR, kind, format!("{maker}loudness {loudness:.1} m"))
+            }
+            SensedThing::Thing(name) => (icon::EYE, name.to_string(), "noticed".to_owned()),
+            SensedThing::OpenDoor(name) => (icon::DOOR_OPEN, name.to_string(), "stands open".to_owned()),
+        };
+        let status = Some((format!("{:.0} s ago", clock.seconds_since(sensed.tick)), palette(ui).weak));
+        row(ui, Row { icon, text: &text, detail: &detail, status, ..Row::default() });
     }
 
     if !agent.aggro.is_empty() {

@@ -10,7 +10,7 @@ use crate::commands::{Command, Placeable, Request, UiState};
 use crate::editors::level::entities::{assign_to_entity, can_assign};
 use crate::editors::level::piece_fields;
 use crate::editors::shared::marks::{is_picked, worst_at};
-use crate::session::{Hidden, RouteOwner, Selection, Session};
+use crate::session::{Hidden, RouteOwner, Selection, Session, ShownDoor};
 use crate::theme::{INDENT, icon, palette};
 use crate::viewport::{VisibleAgent, VisibleAgents, area_color};
 use crate::widgets::{Row, button, drop_marker, heading, hint, named, scrolling};
@@ -127,14 +127,12 @@ fn door_rows(ui: &mut Ui, path: &AssetPath, level: &Level, session: &mut Session
     if !level.doors.is_empty() {
         heading(ui, "Doors");
     }
-    let states =
-        Vec::from_iter(session.navigation().shown_doors().iter().map(|shown| (shown.index, shown.state_in_words())));
+    let states = Vec::from_iter(session.navigation().shown_doors().iter().map(ShownDoor::state_in_words));
     for (index, door) in level.doors.iter().enumerate() {
-        let state = states.iter().find(|(shown, _)| *shown == Some(index));
         let row = Row {
             icon: icon::DOOR,
             text: &door.name,
-            status: state.map(|(_, words)| ((*words).to_owned(), palette(ui).weak)),
+            status: Some((states[index].to_owned(), palette(ui).weak)),
             is_selected: session.selection == Selection::Door(index),
             problem: worst_at(session, path, "doors", index),
             ..Row::default()

@@ -1,18 +1,19 @@
-//! The running world: a plot of each director's tension, the spawners, and the switch that freezes brains.
+//! The running world: a plot of each director's tension, the spawners, the doors, and the switch that freezes brains.
 
 use eframe::egui::{
     Align2, Color32, Label, Rect, RichText, Sense, Shape, Sides, Ui, WidgetInfo, WidgetType, lerp, pos2, vec2,
 };
 use prowl_core::Input;
 use prowl_core::logic::words;
+use prowl_core::places::DoorOrder;
 use prowl_core::spawn::SpawnerOrder;
 use prowl_core::tactics::TensionPhase;
 use prowl_debug::{SpawnerSummary, TensionPlot};
 
-use crate::session::{Play, Session};
+use crate::session::{Play, Session, ShownDoor};
 use crate::text::count;
 use crate::theme::{self, icon, palette};
-use crate::widgets::{chip, hint, icon_button, scrolling};
+use crate::widgets::{chip, heading, hint, icon_button, scrolling};
 
 /// The time span of a plot, in seconds.
 const SPAN: f32 = 60.0;
@@ -20,7 +21,7 @@ const SPAN: f32 = 60.0;
 pub fn show(ui: &mut Ui, session: &Session) {
     scrolling(ui, |ui| {
         let Some(play) = &session.play else {
-            return hint(ui, "Press Play to see the level's spawners and tension directors.");
+            return hint(ui, "Press Play to see the level's doors, spawners and tension directors.");
         };
         let plots = |ui: &mut Ui| {
             for (id, plot) in &play.frame.tension {
@@ -53,6 +54,40 @@ fn controls(ui: &mut Ui, play: &Play, session: &Session) {
     for summary in &play.frame.spawners {
         spawner(ui, summary, session.name_of(summary.id), play);
     }
+    let doors = session.navigation().shown_doors();
+    if !doors.is_empty() {
+        heading(ui, "Doors");
+    }
+    for shown in &doors {
+        door(ui, shown, play);
+    }
+}
+
+fn door(ui: &mut Ui, shown: &ShownDoor, play: &Play) {
+    let name = &shown.door.name;
+    let label = |ui: &mut Ui| {
+        ui.label(name);
+        ui.add(Label::new(RichText::new(shown.state_in_words()).weak()).truncate());
+    };
+    let buttons = |ui: &mut Ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        let lock = if shown.is_locked {
+            (icon::LOCK_OPEN, "Unlock", DoorOrder::Unlock)
+        } else {
+            (icon::LOCK, "Lock", DoorOrder::Lock)
+        };
+        let swing = if shown.is_open() {
+            (icon::DOOR, "Shut", DoorOrder::Shut)
+        } else {
+            (icon::DOOR_OPEN, "Open", DoorOrder::Open)
+        };
+        for (icon, verb, order) in [lock, swing] {
+            if icon_button(ui, icon, &format!("{verb} {name}")).clicked() {
+                play.send(Input::OrderDoor(name.clone(), order));
+            }
+        }
+    };
+    Sides::new().shrink_left().truncate().show(ui, label, buttons);
 }
 
 fn spawner(ui: &mut Ui, spawner: &SpawnerSummary, name: &str, play: &Play) {

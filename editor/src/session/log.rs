@@ -14,6 +14,8 @@ pub struct LogLine {
     pub source: Option<(f64, String)>,
     pub text: String,
     pub is_warning: bool,
+    /// The text alone, if a Log node wrote this line.
+    pub logged: Option<String>,
 }
 
 #[derive(Default)]
@@ -27,18 +29,26 @@ impl Log {
         &self.lines
     }
 
+    /// The latest text that an agent's Log nodes wrote at or after a time.
+    pub fn logged_since(&self, agent: &str, since: f64) -> Option<&str> {
+        let of_agents = self.lines.iter().rev().filter_map(|line| Some((line.source.as_ref()?, line)));
+        let mut recent = of_agents.take_while(|((time, _), _)| *time >= since);
+        recent.find_map(|((_, name), line)| if name == agent { line.logged.as_deref() } else { None })
+    }
+
     pub fn note(&mut self, text: String) {
-        self.push(LogLine { source: None, text, is_warning: false });
+        self.push(LogLine { source: None, text, is_warning: false, logged: None });
     }
 
     pub fn warn(&mut self, text: String) {
-        self.push(LogLine { source: None, text, is_warning: true });
+        self.push(LogLine { source: None, text, is_warning: true, logged: None });
     }
 
     /// Adds something that an agent did.
     pub(super) fn add_trace_line(&mut self, line: TraceLine) {
         let is_warning = matches!(line.event, TraceEvent::Warning | TraceEvent::ScriptError | TraceEvent::PathFailed);
-        self.push(LogLine { text: line.to_string(), source: Some((line.time, line.agent)), is_warning });
+        let logged = (line.event == TraceEvent::Log).then(|| line.name.clone());
+        self.push(LogLine { text: line.to_string(), source: Some((line.time, line.agent)), is_warning, logged });
     }
 
     /// Replaces all that agents did, after a jump in time. The editor's own lines stay.

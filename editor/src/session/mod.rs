@@ -5,6 +5,7 @@
 //! the kind of an asset goes through [`AssetModel`].
 
 mod attachment;
+mod autopilot;
 mod breakpoints;
 mod checking;
 pub mod clipboard;
@@ -131,6 +132,7 @@ impl Session {
         rayon::spawn(move || drop(old));
         if let Some(play) = &mut self.play {
             play.reload(&self.project);
+            self.look_for_autopilot();
         }
     }
 

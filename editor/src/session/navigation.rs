@@ -15,20 +15,24 @@ use crate::workers::reachability::ReachabilityInput;
 /// A door as it stands in the run, or else at the start.
 pub struct ShownDoor<'a> {
     pub door: &'a Door,
-    /// Its index in the level, if the level has it.
-    pub index: Option<usize>,
+    /// Its index in the level.
+    pub index: usize,
     /// From 0 for shut to 1 for wide open.
     pub openness: f32,
     pub is_locked: bool,
 }
 
 impl ShownDoor<'_> {
+    pub fn is_open(&self) -> bool {
+        self.openness >= 0.5
+    }
+
     pub fn state_in_words(&self) -> &'static str {
-        match (self.openness > 0.0, self.is_locked) {
+        match (self.is_open(), self.is_locked) {
             (true, true) => "open, locked",
             (true, false) => "open",
             (false, true) => "locked",
-            (false, false) => "",
+            (false, false) => "shut",
         }
     }
 }
@@ -82,13 +86,12 @@ impl<'a> Navigation<'a> {
 
     pub fn shown_doors(self) -> Vec<ShownDoor<'a>> {
         let doors = self.level.map_or(&[][..], |level| &level.doors);
-        let at_start = |(index, door): (usize, &'a Door)| ShownDoor {
-            door,
-            index: Some(index),
-            openness: f32::from(door.open),
-            is_locked: door.locked,
+        let shown = |(index, door): (usize, &'a Door)| {
+            let live = self.play.and_then(|play| play.frame.doors.get(door.name.as_str()));
+            let openness = live.map_or(f32::from(door.open), |live| live.openness);
+            ShownDoor { door, index, openness, is_locked: live.map_or(door.locked, |live| live.is_locked) }
         };
-        doors.iter().enumerate().map(at_start).collect()
+        doors.iter().enumerate().map(shown).collect()
     }
 
     /// Whether a link can be taken, in the run or at the start.

@@ -13,7 +13,7 @@ use prowl_debug::{AgentSummary, Bookmark, Breakpoint, Frame, Hit};
 use super::Breakpoints;
 use super::attachment::Game;
 use crate::workers::bake::Baker;
-use crate::workers::simulation::{SimCommand, SimReport, SimulationThread, WhyQuestion};
+use crate::workers::simulation::{PlayerAction, SimCommand, SimReport, SimulationThread, WhyQuestion};
 
 /// A run of the level.
 pub struct Play {
@@ -43,6 +43,9 @@ pub struct Play {
     sent_speed: f32,
     sent_velocity: Vec3,
     sent_visibility: Option<f32>,
+    sent_crouch: bool,
+    /// Whether the player's brain must be switched off before the user can drive it.
+    pub(super) has_autopilot: bool,
 }
 
 impl Play {
@@ -72,6 +75,8 @@ impl Play {
             sent_speed: 0.0,
             sent_velocity: Vec3::ZERO,
             sent_visibility: None,
+            sent_crouch: false,
+            has_autopilot: true,
         }
     }
 
@@ -151,7 +156,9 @@ impl Play {
 
     fn control_player(&self, command: impl FnOnce(EntityId) -> Input) {
         if let Some(player) = self.player() {
-            self.send(Input::EnableBrain(player.id, false));
+            if self.has_autopilot {
+                self.send(Input::EnableBrain(player.id, false));
+            }
             self.send(command(player.id));
         }
     }
@@ -191,6 +198,26 @@ impl Play {
         self.sent_visibility = visibility;
         if let Some(player) = self.player() {
             self.send(Input::SetVisibility(player.id, visibility.unwrap_or(own)));
+        }
+    }
+
+    pub fn set_player_crouching(&mut self, crouches: bool) {
+        if std::mem::replace(&mut self.sent_crouch, crouches) != crouches
+            && let Some(player) = self.player()
+        {
+            self.send(Input::Crouch(player.id, crouches));
+        }
+    }
+
+    pub fn use_door(&self) {
+        if let Some(player) = self.player() {
+            self.send(Input::UseDoor(player.id));
+        }
+    }
+
+    pub fn act(&self, action: PlayerAction) {
+        if let Some(player) = self.player() {
+            self.simulation.send(SimCommand::Act(player.id, action));
         }
     }
 

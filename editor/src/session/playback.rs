@@ -10,6 +10,7 @@ use prowl_core::{Seed, World};
 use prowl_debug::link::Attachment;
 use prowl_debug::{AgentDetail, Debugger, Recording};
 
+use super::autopilot::is_autopilot;
 use super::{Play, Session, SessionEvent};
 use crate::workers::bake::BakeGoal;
 use crate::workers::simulation::{Pacing, SimReport, SimulationThread};
@@ -169,5 +170,15 @@ impl Session {
         }
         let simulation = SimulationThread::start(debugger, game, self.playback.pacing, self.wake.clone());
         self.play = Some(Play::new(simulation, stage, self.project.assets().without_scenarios(), is_paused));
+        self.look_for_autopilot();
+    }
+
+    /// A player that a game or a spawner makes is not in the level, so its brain is taken to be an autopilot.
+    pub(super) fn look_for_autopilot(&mut self) {
+        let logic = self.resolved_entities().find(|entity| entity.player).and_then(|player| player.logic().cloned());
+        let has_autopilot = logic.is_none_or(|logic| is_autopilot(&logic, self.docs.assets(), self.registry()));
+        if let Some(play) = &mut self.play {
+            play.has_autopilot = has_autopilot;
+        }
     }
 }

@@ -22,6 +22,7 @@ pub struct Layers {
     pub links: bool,
     pub volumes: bool,
     pub routes: bool,
+    pub storey_cut: bool,
     pub bounds: bool,
     pub near_misses: bool,
 }
@@ -38,6 +39,7 @@ impl Default for Layers {
             links: true,
             volumes: true,
             routes: true,
+            storey_cut: true,
             bounds: true,
             near_misses: true,
         }
@@ -61,7 +63,7 @@ impl Layers {
         switches.into_iter().filter(|(_, is_shown)| !is_shown).map(|(category, _)| category).collect()
     }
 
-    fn each(&mut self) -> [(Layer, &mut bool); 11] {
+    fn each(&mut self) -> [(Layer, &mut bool); 12] {
         [
             (Layer::Navmesh, &mut self.navmesh),
             (Layer::DebugShapes, &mut self.debug_shapes),
@@ -72,6 +74,7 @@ impl Layers {
             (Layer::Links, &mut self.links),
             (Layer::Volumes, &mut self.volumes),
             (Layer::Routes, &mut self.routes),
+            (Layer::StoreyCut, &mut self.storey_cut),
             (Layer::Bounds, &mut self.bounds),
             (Layer::NearMisses, &mut self.near_misses),
         ]
@@ -89,6 +92,7 @@ impl Viewport {
             Command::Gizmo(mode) => self.gizmo = mode,
             Command::Snap => self.snapping.is_on = !self.snapping.is_on,
             Command::Gait(gait) => self.gait = gait,
+            Command::Player(key) => self.press_player_key(key, session),
             Command::Probe(kind) => {
                 let is_on = self.probe.as_ref().is_some_and(|probe| probe.kind == kind);
                 self.probe = if is_on { None } else { Some(Probe::new(kind)) };
@@ -153,6 +157,7 @@ impl Viewport {
         if self.layers.navmesh {
             legend(ui, session, &self.layers.hidden_categories(), self.marked_near_misses(session).next().is_some());
         }
+        player_message(ui, session);
     }
 
     fn buttons(&mut self, ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
@@ -206,6 +211,18 @@ impl Viewport {
                 .on_hover_text("Nothing above this height is shown.");
         }
     }
+}
+
+/// What the player's own logic has just logged, such as that it is caught or has won.
+fn player_message(ui: &mut Ui, session: &Session) {
+    const SHOWN_SECONDS: f64 = 6.0;
+    let Some((play, player)) = session.play.as_ref().and_then(|play| Some((play, play.player()?))) else { return };
+    let now = play.frame.clock.tick as f64 / f64::from(play.frame.clock.rate);
+    let Some(text) = session.log.logged_since(&player.name, now - SHOWN_SECONDS) else { return };
+    ui.vertical_centered(|ui| {
+        let words = RichText::new(text).size(19.0).color(theme::scene::SELECTION);
+        Frame::NONE.fill(theme::scene::LABEL_BACK).corner_radius(6).inner_margin(8).show(ui, |ui| ui.label(words));
+    });
 }
 
 fn legend(ui: &mut Ui, session: &Session, hidden: &[OverlayCategory], has_near_misses: bool) {

@@ -74,7 +74,7 @@ impl Viewport {
                 canvas.painter.circle(at, 8.5, colors::LABEL_BACK, (1.0, colors::ALERT));
                 canvas.painter.text(at, Align2::CENTER_CENTER, icon::LOCK, theme::SMALL, colors::ALERT);
             }
-            if shown.index.map(Selection::Door).as_ref() == Some(&session.selection) {
+            if session.selection == Selection::Door(shown.index) {
                 canvas.volume(&frame, Stroke::new(1.8, colors::SELECTION), Color32::TRANSPARENT);
                 let top = frame.position + Vec3::Y * shown.door.height;
                 canvas.label_over(top, shown.door.name.clone(), colors::SELECTION, taken);

@@ -4,9 +4,10 @@ use eframe::egui::{Key, Ui};
 use glam::Vec3;
 
 use super::Viewport;
-use crate::commands::{Gait, UiState};
+use crate::commands::{Gait, PlayerKey, UiState};
 use crate::session::Session;
 use crate::widgets::are_keys_free;
+use crate::workers::simulation::PlayerAction;
 
 /// Multipliers for the player's speed, and for how quickly agents notice the player.
 struct GaitFactors {
@@ -53,6 +54,18 @@ impl Viewport {
         }
     }
 
+    pub(super) fn press_player_key(&self, key: PlayerKey, session: &Session) {
+        let Some(play) = &session.play else { return };
+        match key {
+            PlayerKey::UseDoor => play.use_door(),
+            PlayerKey::Throw => {
+                let aim = self.pointer.and_then(|(pointer, rect)| self.floor_at(pointer, rect, session));
+                play.act(PlayerAction::Throw(aim));
+            }
+            PlayerKey::Strike => play.act(PlayerAction::Strike),
+        }
+    }
+
     pub(super) fn drive_player(&self, ui: &Ui, session: &mut Session, ui_state: &UiState) {
         let are_keys_taken = self.is_flying || ui_state.document_takes_arrows(session);
         let keys = if are_keys_taken { Vec3::ZERO } else { held_keys(ui) };
@@ -63,7 +76,9 @@ impl Viewport {
         if play.is_in_past() && (play.is_paused || keys == Vec3::ZERO) {
             return;
         }
-        let GaitFactors { pace, visibility } = if play.is_paused { self.gait } else { self.gait_now(ui) }.factors();
+        let gait = if play.is_paused { self.gait } else { self.gait_now(ui) };
+        let GaitFactors { pace, visibility } = gait.factors();
+        play.set_player_crouching(gait == Gait::Sneak);
         play.steer_player((self.camera.ahead() * keys.z + self.camera.right() * keys.x).normalize_or_zero() * pace);
         play.set_player_visibility((visibility < 1.0).then_some(base_visibility * visibility), base_visibility);
     }

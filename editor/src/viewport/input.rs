@@ -29,6 +29,7 @@ impl Viewport {
         if session.play.is_none() || self.placing.is_some() || self.probe.is_some() {
             self.stimulus_tool.armed = None;
         }
+        self.pointer = response.hover_pos().map(|pointer| (pointer, rect));
         let is_aiming = self.is_aiming();
         self.hovered_floor = match response.hover_pos() {
             Some(pointer) if is_aiming => self.floor_at(pointer, rect, session),

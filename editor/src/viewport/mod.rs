@@ -21,6 +21,7 @@ mod routes;
 mod scene;
 mod shadows;
 mod stimulus;
+mod storey_cut;
 mod terrain_buffers;
 mod terrain_chunks;
 mod visible_agents;
@@ -65,9 +66,13 @@ pub struct Viewport {
     stimulus_tool: stimulus::StimulusTool,
     /// The floor under the pointer, while something is being placed or probed.
     hovered_floor: Option<Vec3>,
+    /// The pointer and the view's rectangle, while the pointer is in it.
+    pointer: Option<(egui::Pos2, Rect)>,
     layers: controls::Layers,
     /// Nothing above this height is drawn or picked.
     cut_off: Option<f32>,
+    /// It applies while there is no `cut_off`.
+    storey_cut: storey_cut::StoreyCut,
     /// The triangles of the level that are not drawn or picked.
     hidden_triangles: Vec<std::ops::Range<usize>>,
     drag_target: Option<input::DragTarget>,
@@ -114,9 +119,15 @@ impl Viewport {
         self.handle_input(ui, &response, session, ui_state);
 
         let visible = VisibleAgents::of(session);
-        if let Some(followed) = visible.agents.iter().find(|agent| agent.is_selected && self.is_following) {
-            self.camera.target = followed.pose.position;
+        let followed =
+            visible.agents.iter().find(|agent| agent.is_selected && self.is_following).map(|it| it.pose.position);
+        if let Some(followed) = followed {
+            self.camera.target = followed;
         }
+        let play = if self.layers.storey_cut { session.play.as_ref() } else { None };
+        self.storey_cut.follow(play.and_then(|play| {
+            Some((followed.or(play.player().map(|player| player.pose.position))?, play.frame.stage.rays()))
+        }));
         self.request_overlay(ui, session);
         match &self.scene {
             None => drop(ui.painter().rect_filled(rect, 0, colors::SKY)),
@@ -160,7 +171,13 @@ impl Viewport {
     }
 
     fn cut_off(&self) -> Option<f32> {
-        self.cut_off
+        self.cut_off.or(self.storey_cut.height)
+    }
+
+    /// Whether lines and labels at this height are drawn. They show through floors, so those of other storeys are not.
+    fn shows_marks_at(&self, height: f32) -> bool {
+        let is_far_below = self.cut_off.is_none() && self.storey_cut.height.is_some_and(|cut| height < cut - 4.2);
+        self.shows_height(height) && !is_far_below
     }
 
     fn apply_framing(&mut self, session: &Session, rect: Rect) {

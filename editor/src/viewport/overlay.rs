@@ -19,7 +19,7 @@ const MAX_LABELS: usize = 20;
 
 impl Canvas {
     /// Draws the agents' debug shapes. Range circles are clipped to the `level` bounds.
-    fn debug_shapes(&self, shapes: &[(Shape, Ink)], level: Option<Bounds>) {
+    fn debug_shapes<'a>(&self, shapes: impl Iterator<Item = &'a (Shape, Ink)>, level: Option<Bounds>) {
         let is_over_level = |at: &Vec3| level.is_none_or(|it| at.clamp(it.min, it.max).with_y(at.y) == *at);
         for (shape, ink) in shapes {
             let (width, color) = match ink {
@@ -108,7 +108,12 @@ impl Viewport {
             canvas.outline_box(bounds, colors::SELECTION);
         }
         if self.layers.debug_shapes {
-            canvas.debug_shapes(&visible.shapes, session.open_level.baker.staged.bounds());
+            let is_shown = |(shape, _): &&(Shape, Ink)| match shape {
+                Shape::Line(points) => points.first().is_some_and(|start| self.shows_marks_at(start.y)),
+                Shape::Marker(at) | Shape::Circle(at, _) => self.shows_marks_at(at.y),
+                _ => false,
+            };
+            canvas.debug_shapes(visible.shapes.iter().filter(is_shown), session.open_level.baker.staged.bounds());
             canvas.waits(&visible.agents);
             if let Some(report) = shown_query(session) {
                 canvas.query(report, ui.ctx().pointer_hover_pos());
@@ -118,7 +123,7 @@ impl Viewport {
             canvas.line(&circle(floor, reach), (1.4, colors::NOISE));
         }
         let world_objects =
-            visible.agents.iter().filter(|agent| !agent.has_model && self.shows_height(agent.pose.position.y));
+            visible.agents.iter().filter(|agent| !agent.has_model && self.shows_marks_at(agent.pose.position.y));
         for object in world_objects {
             canvas.badge(object);
         }
@@ -138,7 +143,7 @@ impl Viewport {
         let mut labeled: Vec<_> = visible
             .agents
             .iter()
-            .filter(|agent| agent.has_model || agent.is_selected)
+            .filter(|agent| agent.is_selected || (agent.has_model && self.shows_marks_at(agent.pose.position.y)))
             .filter_map(|agent| Some((agent, agent.activity.as_ref()?, canvas.project(agent.top())?)))
             .collect();
         // In a crowd, labels would hide the agents.
@@ -187,11 +192,14 @@ impl Viewport {
                 "Click the floor to add each waypoint. Press Esc to finish."
             }
             (Some(_), ..) => "Click the floor to put it there. Esc cancels.",
+            (_, Some(play), Some((_, level))) if play.player().is_some() && !level.doors.is_empty() => {
+                "W A S D moves, Shift sneaks, E uses a door, Q throws a noise to the pointer, X silences an agent."
+            }
             (_, Some(_), Some((_, level))) if !level.obstacles.is_empty() => {
                 "Click an agent to watch it, or an obstacle or link to toggle it. Move with W A S D."
             }
             (_, Some(play), _) if play.player().is_some() => {
-                "Move the player with W A S D, or click the floor. Click an agent to watch it."
+                "Move with W A S D or a click. Shift sneaks, Q throws, X strikes. Click an agent to watch it."
             }
             (_, Some(_), _) => "Click an agent to watch it. To walk around, stop and add a player.",
             (_, _, None) => "No level yet. Use File → Import level, or drop a glTF, FBX or OBJ file here.",

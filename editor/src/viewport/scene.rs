@@ -72,6 +72,7 @@ struct NavmeshBuffers {
 pub struct Scene {
     context: Context,
     level_program: Program,
+    section_program: Program,
     terrain_program: Program,
     ground_program: Program,
     decal_program: Program,
@@ -114,6 +115,7 @@ impl Scene {
         };
         Ok(Self {
             level_program: program(include_str!("shaders/level.glsl"))?,
+            section_program: program(include_str!("shaders/section.glsl"))?,
             terrain_program: program(include_str!("shaders/terrain.glsl"))?,
             ground_program: program(include_str!("shaders/ground.glsl"))?,
             decal_program: program(include_str!("shaders/decal.glsl"))?,
@@ -232,6 +234,10 @@ impl Pass<'_> {
         } else if let (Some(_), Some((_, triangles))) = (&frame.geometry, &scene.level) {
             if triangles.count() > 0 {
                 self.triangles(&scene.level_program, triangles, gpu_color(colors::LEVEL, 1.0), solid);
+                if frame.cut_off < f32::MAX {
+                    let inside = RenderStates { cull: Cull::Front, ..solid };
+                    self.triangles(&scene.section_program, triangles, gpu_color(colors::SECTION, 1.0), inside);
+                }
             }
             self.terrains();
         }

@@ -9,7 +9,7 @@ use prowl_core::brains::tree::Node;
 use prowl_core::logic::{Arg, AssetKind, AssetPath, KeyDeclaration, ValueType};
 
 use super::{Item, picker};
-use crate::session::{ModelTable, Session};
+use crate::session::{ModelTable, NameKind, Session};
 use crate::theme::icon;
 
 /// The keys that fields offer, and the keys that the user has just created in a field.
@@ -113,6 +113,21 @@ impl Keys {
                 ..Item::new(Some(name.clone()), name)
             };
             names.into_iter().map(item).collect()
+        })
+    }
+
+    /// The doors or the routes of all levels.
+    pub(super) fn level_name_picker(
+        &self,
+        ui: &mut Ui,
+        kind: NameKind,
+        current: Option<&str>,
+        none: Option<&str>,
+    ) -> Picked {
+        name_picker(ui, current, none, || {
+            let assets = self.project.assets();
+            let names = assets.paths().filter_map(|path| kind.declared_in(assets.level(path)?)).flatten();
+            BTreeSet::from_iter(names).into_iter().map(|name| Item::new(Some(name.to_owned()), name)).collect()
         })
     }
 

@@ -6,6 +6,7 @@ use eframe::egui::{Button, Checkbox, DragValue, Response, Ui};
 use prowl_core::logic::{Arg, AssetPath, Param, ParamKind, Value, ValueType};
 
 use super::{FieldResponse, Form, Item, Keys, beside, drag_number, icon_button, named, picker};
+use crate::session::NameKind;
 use crate::theme::icon;
 
 /// Returns `Some` on a change, where an inner `None` removes the parameter. `partner` is the type of the key that the
@@ -79,6 +80,9 @@ pub fn param_field(
             let takes_any = matches!(param.kind, ParamKind::Value | ParamKind::ValueFor(_)) && partner.is_none();
             return key_field(ui, if takes_any { &ValueType::ALL } else { std::slice::from_ref(&holds) });
         };
+        if let Some(kind) = NameKind::in_level_named_by(param) {
+            return as_arg(keys.level_name_picker(ui, kind, text.filter(|name| !name.is_empty()), none));
+        }
         let FieldResponse { response, changed } = match (&param.kind, &mut value) {
             (&ParamKind::Number { min, max }, Value::Float(number)) => {
                 Form::fill(ui, drag_number(number, &param.unit, min..=max))

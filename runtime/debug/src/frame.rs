@@ -8,6 +8,7 @@ use prowl_core::brains::BrainReport;
 use prowl_core::brains::tree::NodeId;
 use prowl_core::draw::{Ink, Shape};
 use prowl_core::logic::{AssetPath, Clock, Ending, EntityId, Target, Value};
+use prowl_core::perception::Noise;
 use prowl_core::places::Claim;
 use prowl_core::sim::{QueryReport, Stage, WaitingFor};
 use prowl_core::tactics::{TensionPhase, TrackerState};
@@ -26,6 +27,8 @@ pub struct Frame {
     pub shapes: Vec<(Shape, Ink)>,
     /// Each obstacle by name, with whether it blocks the way.
     pub obstacles: BTreeMap<String, (Volume, bool)>,
+    /// Each door by name.
+    pub doors: BTreeMap<Arc<str>, DoorSummary>,
     /// The named links that are switched off.
     pub closed_links: Vec<String>,
     /// The geometry and the navmeshes.
@@ -48,6 +51,15 @@ pub struct Frame {
     pub ghosts: Vec<AgentSummary>,
     /// The profile, while profiling is on.
     pub profile: Option<Profile>,
+}
+
+/// The state of a door.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DoorSummary {
+    /// From 0 for shut to 1 for wide open.
+    pub openness: f32,
+    /// Whether it needs a key.
+    pub is_locked: bool,
 }
 
 /// The status of a spawner.
@@ -143,6 +155,8 @@ pub struct AgentDetail {
     pub is_held_on_link: bool,
     /// The targets that it senses or remembers.
     pub targets: Vec<Target>,
+    /// What it has lately noticed and heard, oldest first, since it has been watched.
+    pub sensed: Vec<Sensed>,
     /// Its aggro table.
     pub aggro: Vec<(EntityId, f32)>,
     /// The entity that its aggro table is focused on.
@@ -155,4 +169,24 @@ pub struct AgentDetail {
     pub query: Option<QueryReport>,
     /// Its recent utility scores: each sample's time, and a score for each behavior in `brain`.
     pub scores: Vec<(f32, Vec<f32>)>,
+}
+
+/// Something that an agent has noticed or heard.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sensed {
+    /// The tick on which it did so.
+    pub tick: u64,
+    /// What it was.
+    pub what: SensedThing,
+}
+
+/// What an agent can notice or hear, other than a target.
+#[derive(Clone, Debug, PartialEq)]
+pub enum SensedThing {
+    /// A noise, and how many meters farther than the agent it carried.
+    Noise(Noise, f32),
+    /// An entity, such as a body, by its name.
+    Thing(Arc<str>),
+    /// A door that stood open, by its name.
+    OpenDoor(Arc<str>),
 }

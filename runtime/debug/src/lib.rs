@@ -28,7 +28,9 @@ mod timeline;
 
 pub use breakpoint::{Breakpoint, Hit, Moment, Trigger};
 pub use debugger::Debugger;
-pub use frame::{AgentDetail, AgentSummary, Frame, NodeMark, SpawnerSummary, TensionPlot};
+pub use frame::{
+    AgentDetail, AgentSummary, DoorSummary, Frame, NodeMark, Sensed, SensedThing, SpawnerSummary, TensionPlot,
+};
 
 pub use brains::{Subject, subjects_of};
 pub use notes::Lane;

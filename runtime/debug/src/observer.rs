@@ -5,16 +5,22 @@ use std::sync::Arc;
 
 use prowl_core::brains::tree::NodeId;
 use prowl_core::logic::{AssetPath, EntityId, Value};
+use prowl_core::perception::Noise;
+use prowl_core::sim::EventKind;
 use prowl_core::world::{EntityRef, World};
 
 use super::recent_stimuli::RecentStimuli;
-use super::{AgentDetail, AgentSummary, Frame, Lane, NodeMark, Part, SpawnerSummary, Timeline};
+use super::{
+    AgentDetail, AgentSummary, DoorSummary, Frame, Lane, NodeMark, Part, Sensed, SensedThing, SpawnerSummary, Timeline,
+};
 
 /// In a world of more agents, only the watched one gets a label and overlays.
 const MAX_ANNOTATED: usize = 64;
 /// If more entities than this have sight, their cones would hide the level. Only the watched agent's senses are drawn
 /// then.
 const MAX_CONES: usize = 3;
+/// How many of the things that the watched agent has noticed or heard are kept.
+const MAX_SENSED: usize = 6;
 
 /// Follows one agent from step to step, and makes frames.
 #[derive(Default)]
@@ -23,6 +29,7 @@ pub(super) struct Observer {
     marks: BTreeMap<AssetPath, BTreeMap<NodeId, NodeMark>>,
     blackboard: BTreeMap<String, (Value, Option<u64>)>,
     recent_stimuli: RecentStimuli,
+    sensed: Vec<Sensed>,
 }
 
 impl Observer {
@@ -44,11 +51,33 @@ impl Observer {
             }
         }
         let Some(agent) = self.watched.and_then(|id| world.entity(id)) else { return };
+        self.note_what_was_sensed(agent);
         self.blackboard.retain(|name, (value, _)| agent.key(name) == Some(value));
         for (name, value) in agent.keys() {
             if !self.blackboard.contains_key(name) {
                 self.blackboard.insert(name.to_owned(), (value.clone(), Some(tick)));
             }
+        }
+    }
+
+    fn note_what_was_sensed(&mut self, agent: EntityRef) {
+        let world = agent.world;
+        for event in world.events().iter().filter(|event| event.agent == agent.id()) {
+            let what = match &event.kind {
+                EventKind::NoiseHeard(noise) => {
+                    // Only the latest of a series is kept, or footsteps would push out all else.
+                    let is_same_source = |old: &Noise| (old.instigator, &old.kind) == (noise.instigator, &noise.kind);
+                    self.sensed.retain(|old| !matches!(&old.what, SensedThing::Noise(old, _) if is_same_source(old)));
+                    SensedThing::Noise(noise.clone(), noise.loudness_at(agent.feet().position))
+                }
+                EventKind::Noticed(thing) => SensedThing::Thing(world.name_of(*thing).cloned().unwrap_or_default()),
+                EventKind::NoticedDoor(door) => SensedThing::OpenDoor(door.clone()),
+                _ => continue,
+            };
+            if self.sensed.len() == MAX_SENSED {
+                self.sensed.remove(0);
+            }
+            self.sensed.push(Sensed { tick: world.clock().tick, what });
         }
     }
 
@@ -83,6 +112,7 @@ impl Observer {
             is_on_link: agent.nav().is_some_and(|nav| nav.crossing().is_some()),
             is_held_on_link: agent.nav().is_some_and(|nav| nav.is_held_on_link()),
             targets: agent.awareness().map_or(Vec::new(), |awareness| awareness.targets().to_vec()),
+            sensed: self.sensed.clone(),
             aggro: agent.aggro().into_iter().flat_map(|table| table.iter()).collect(),
             aggro_focus: agent.aggro().and_then(|table| table.focus()),
             claims: agent.claims().map(|(claim, _)| claim).collect(),
@@ -91,6 +121,9 @@ impl Observer {
             scores: Vec::new(),
         });
         let obstacles = world.obstacles().map(|(name, volume, enabled)| (name.to_owned(), (volume, enabled))).collect();
+        let doors = world
+            .doors()
+            .map(|door| (door.name().clone(), DoorSummary { openness: door.openness(), is_locked: door.is_locked() }));
         let links = world.stage().mesh(None).into_iter().flat_map(|mesh| mesh.links());
         let closed_links = links.filter(|(link, _)| !link.enabled).map(|(link, _)| link.name.clone()).collect();
         let spawners = world.entities().filter_map(|entity| {
@@ -110,6 +143,7 @@ impl Observer {
             agents,
             shapes,
             obstacles,
+            doors: doors.collect(),
             closed_links,
             stage: stage.clone(),
             has_added_geometry: !Arc::ptr_eq(stage.geometry(), world.nav_overrides.original.geometry()),

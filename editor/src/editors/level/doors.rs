@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use prowl_core::places::Door;
+use prowl_core::places::{Door, Doorway};
 use prowl_core::project::Shape;
 use prowl_nav::TriangleMesh;
 
@@ -11,8 +11,15 @@ use crate::theme::icon;
 use crate::widgets::{Form, Item, button, hint};
 
 /// The door in the doorway that it is near, if there is one.
-pub fn fitted(_session: &Session, _door: &Door) -> Option<Door> {
-    None
+pub fn fitted(session: &Session, door: &Door) -> Option<Door> {
+    let doorway = Doorway::near(session.open_level.baker.staged.stage.as_ref()?.rays(), door.position)?;
+    let mut fitted = door.clone();
+    doorway.fit(&mut fitted);
+    // A door that was turned around, so that it swings the other way, stays so.
+    if (door.yaw - fitted.yaw).to_radians().cos() < -0.9 {
+        fitted.yaw -= 180f32.copysign(fitted.yaw - 0.001);
+    }
+    Some(fitted)
 }
 
 /// All but the name.
@@ -53,8 +60,8 @@ fn shape(form: &mut Form, door: &mut Door, session: &Session) {
     form.vec3("Position", "The middle of the door's threshold.", &mut door.position, "m");
     let tip = "The rotation around the Y axis. At 0°, the door's width runs along X.";
     form.number("Turn", tip, &mut door.yaw, "°", -360.0..=360.0);
-    form.number("Width", "The width of the doorway that the door fills.", &mut door.width, "m", 0.1..=100.0);
-    form.number("Height", "The height of the door above its threshold.", &mut door.height, "m", 0.1..=100.0);
+    form.number("Width", "The width of the doorway that the door fills.", &mut door.width, "m", 0.1..=50.0);
+    form.number("Height", "The height of the door above its threshold.", &mut door.height, "m", 0.1..=50.0);
     let fit = fitted(session, door);
     let response = form.ui.add_enabled_ui(fit.is_some(), |ui| button(ui, icon::MAGNET, "Fit to the doorway")).inner;
     let is_clicked = response.on_hover_text("Moves, turns and resizes the door to fill the nearest doorway.").clicked();

@@ -3,12 +3,13 @@
 use glam::Vec3;
 use prowl_core::brains::tree::NodeId;
 use prowl_core::logic::{AssetKind, AssetPath, Comparison, Role, Value, ValueType};
-use prowl_core::project::{Action, Fact, Level, Scenario, Spot};
+use prowl_core::places::DoorOrder;
+use prowl_core::project::{Action, DoorCondition, Fact, Level, Scenario, Spot};
 use prowl_core::sim::TraceEvent;
 use prowl_core::spawn::SpawnerOrder;
 use prowl_debug::Subject;
 
-use crate::session::Session;
+use crate::session::{NameKind, Session};
 use crate::text::{capitalized, measure, number, point};
 use crate::widgets::{FieldResponse, Form, Item, Keys, name_picker, type_picker};
 
@@ -27,6 +28,9 @@ fn orders() -> [(SpawnerOrder, &'static str); 4] {
         (SpawnerOrder::SpawnNow(1), "Spawn now"),
     ]
 }
+
+const DOOR_ORDERS: [(DoorOrder, &str); 4] =
+    [(DoorOrder::Open, "Open"), (DoorOrder::Shut, "Shut"), (DoorOrder::Lock, "Lock"), (DoorOrder::Unlock, "Unlock")];
 
 pub fn in_words(action: &Action) -> String {
     let by = |by: &str| if by.is_empty() { String::new() } else { format!(" by {by}") };
@@ -60,6 +64,12 @@ pub fn in_words(action: &Action) -> String {
             orders().iter().find(|it| it.0 == *order).map_or("", |it| it.1).to_lowercase()
         ),
         Action::Freeze { frozen } => format!("all brains {}", if *frozen { "freeze" } else { "resume" }),
+        Action::Door { name, order } => {
+            let verb = DOOR_ORDERS.iter().find(|(known, _)| known == order).map_or("move", |(_, verb)| verb);
+            format!("{name} is told to {}", verb.to_lowercase())
+        }
+        Action::UseDoor { who } => format!("{who} uses the nearest door"),
+        Action::Crouch { who, crouches } => format!("{who} {}", if *crouches { "crouches" } else { "stands up" }),
     }
 }
 
@@ -123,6 +133,20 @@ impl<'a> Choices<'a> {
         );
     }
 
+    /// The level's doors or routes.
+    fn names_of(&self, kind: NameKind) -> Vec<String> {
+        self.level.and_then(|level| kind.declared_in(level)).into_iter().flatten().map(str::to_owned).collect()
+    }
+
+    fn first_of(&self, kind: NameKind) -> String {
+        self.names_of(kind).into_iter().next().unwrap_or_default()
+    }
+
+    fn door(&self, form: &mut Form, value: &mut String) {
+        let tip = "A door in the level. End its name with * to match all names that start with it.";
+        name(form, "Door", tip, value, None, || self.names_of(NameKind::Door));
+    }
+
     /// Returns whether another key was picked.
     fn key(&self, form: &mut Form, key: &mut String, types: &[ValueType]) -> bool {
         let mut picked = Some(key.clone()).filter(|key| !key.is_empty());
@@ -168,7 +192,10 @@ impl<'a> Choices<'a> {
             (Action::SetKey { who: who(), key: none(), value: None }, "Set a key"),
             (Action::SetEntity { who: who(), key: none(), entity: self.player() }, "Set a key to an entity"),
             (Action::Fire { who: who(), event: none() }, "Fire an event"),
-            (Action::Obstacle { name: obstacles().next().unwrap_or_default(), blocks: true }, "Shut or open a door"),
+            (Action::Obstacle { name: obstacles().next().unwrap_or_default(), blocks: true }, "Switch an obstacle"),
+            (Action::Door { name: self.first_of(NameKind::Door), order: DoorOrder::Open }, "Open, shut or lock a door"),
+            (Action::UseDoor { who: who() }, "Have someone use a door"),
+            (Action::Crouch { who: who(), crouches: true }, "Crouch or stand up"),
             (Action::Link { name: links().next().unwrap_or_default(), open: false }, "Switch a link"),
             (Action::Brain { who: who(), thinks: false }, "Stop or start a brain"),
             (Action::Visibility { who: who(), visibility: 0.5 }, "Set someone's visibility"),
@@ -282,13 +309,21 @@ impl<'a> Choices<'a> {
             Action::Freeze { frozen } => {
                 form.flag("Frozen", "Whether all brains are paused from this time on.", frozen)
             }
-            Action::Remove { .. } => {}
+            Action::Door { name, order } => {
+                self.door(form, name);
+                let orders = DOOR_ORDERS.map(|(order, verb)| Item::new(order, verb));
+                form.pick("Order", "What the door does. This needs no key.", order, orders.into(), "");
+            }
+            Action::Crouch { crouches, .. } => {
+                form.flag("Crouches", "Whether the entity crouches from this time on.", crouches)
+            }
+            Action::Remove { .. } | Action::UseDoor { .. } => {}
         }
     }
 
     pub fn fact(&self, form: &mut Form, fact: &mut Fact) {
         let assets = self.session.docs.assets();
-        let known = fact.who().to_owned();
+        let known = fact.names_mut().first().map_or_else(|| self.player(), |name| (*name).clone());
         let who = || known.clone();
         let trees = self.session.assets_of(&[AssetKind::Tree]);
         let owned = |names: std::collections::BTreeSet<&str>| Vec::from_iter(names.into_iter().map(str::to_owned));
@@ -310,12 +345,13 @@ impl<'a> Choices<'a> {
             (Fact::Event { who: who(), event: TraceEvent::TargetPerceived, name: String::new() }, "Has an event"),
             (Fact::Near { who: who(), spot: player(), metres: 2.0 }, "Is near"),
             (Fact::Far { who: who(), spot: player(), metres: 10.0 }, "Is far from"),
+            (Fact::Door { name: self.first_of(NameKind::Door), is: DoorCondition::Open }, "A door is…"),
         ];
         if let Some(who) = fact.names_mut().into_iter().next() {
             self.entity(form, "Who", who, None);
         }
         let items = Item::variants(fact, kinds);
-        form.pick("Fact", "What must be true of the entity.", fact, items, "");
+        form.pick("Fact", "What must be true.", fact, items, "");
         match fact {
             Fact::State { name: state, .. } => {
                 name(form, "State", "A state in any of the entity's state machines.", state, None, || states)
@@ -372,6 +408,11 @@ impl<'a> Choices<'a> {
                     Self::value(form, value, None);
                 }
             }
+            Fact::Door { name, is } => {
+                self.door(form, name);
+                let conditions = DoorCondition::ALL.map(|it| Item::new(it, capitalized(&it.to_string())));
+                form.pick("Is", "A door counts as open once it is half open.", is, conditions.into(), "");
+            }
             Fact::Event { event, name, .. } => {
                 let label = |event: TraceEvent| capitalized(event.phrase("").trim_end_matches([':', ' ', '…']));
                 form.pick(
@@ -383,7 +424,7 @@ impl<'a> Choices<'a> {
                 );
                 form.text(
                     "Named",
-                    "The state, entity, link or animation that the event names. If empty, any name matches.",
+                    "The state, entity, door, link or animation that the event names. If empty, any name matches.",
                     name,
                 );
             }

@@ -65,11 +65,15 @@ impl AssetPart for Scenario {
         for happening in &mut self.happenings {
             match &mut happening.action {
                 Action::SetKey { key, .. } | Action::SetEntity { key, .. } => visit(NameKind::Key, key),
+                Action::Door { name, .. } => visit(NameKind::Door, name),
                 Action::Fire { event, .. } => visit(NameKind::Event, event),
                 _ => {}
             }
         }
         for fact in self.expect.iter_mut().flat_map(|expectation| &mut expectation.that) {
+            if let Some(door) = fact.door_mut() {
+                visit(NameKind::Door, door);
+            }
             match fact {
                 Fact::Key { key, .. } => visit(NameKind::Key, key),
                 Fact::State { name, .. } => visit(NameKind::State, name),

@@ -168,10 +168,10 @@ fn combat_fields(form: &mut Form, settings: &mut Settings, names: NameContext) {
         if squad.shares_sightings {
             let tip =
                 "How long a member takes to report a sighting. If it is silenced first, the others never learn of it.";
-            form.number("Radio delay", tip, &mut squad.radio_delay, "s", 0.0..=1e6);
+            form.number("Radio delay", tip, &mut squad.radio_delay, "s", 0.0..=1000.0);
             let tip =
                 "If checked, a sighting is shouted and not radioed. Only the members that hear the shout learn of it.";
-            form.number_or("Shout reach", tip, &mut squad.shout_reach, 15.0, "m", 0.0..=1e6);
+            form.number_or("Shout reach", tip, &mut squad.shout_reach, 15.0, "m", 0.1..=10_000.0);
         }
     };
     form.list("squad", &mut settings.squads, squad_fields, |squads| Squad {

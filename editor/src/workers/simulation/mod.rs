@@ -1,6 +1,7 @@
 //! A world on its own thread. The editor sends it commands and reads its latest frame, and never waits for it.
 
 mod attached_game;
+mod player_action;
 mod worker;
 
 use std::sync::mpsc::{Receiver, Sender, channel};
@@ -14,6 +15,7 @@ use prowl_debug::{Breakpoint, Debugger, Frame, Hit, Recording, Subject};
 
 use super::background::Waker;
 pub use attached_game::NEARLY_LIVE;
+pub use player_action::PlayerAction;
 use worker::Worker;
 
 /// What advances a playing world.
@@ -40,6 +42,8 @@ pub enum SimCommand {
     /// Goes back this many ticks.
     Rewind(u64),
     Send(Input),
+    /// Makes this player do something.
+    Act(EntityId, PlayerAction),
     Watch(Option<EntityId>),
     SetBreakpoints(Vec<Breakpoint>),
     SetProfiling(bool),

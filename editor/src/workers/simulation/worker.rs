@@ -97,6 +97,10 @@ impl Worker {
                     self.report(SimReport::Notice(why));
                 }
             }
+            SimCommand::Act(player, action) => match action.input(player, debugger.world()) {
+                Ok(input) => return self.execute(SimCommand::Send(input)),
+                Err(why) => self.report(SimReport::Notice(why)),
+            },
             SimCommand::Watch(agent) => debugger.watch(agent),
             SimCommand::SetBreakpoints(breakpoints) => debugger.set_breakpoints(breakpoints),
             SimCommand::SetProfiling(on) => debugger.set_profiling(on),

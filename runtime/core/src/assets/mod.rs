@@ -25,7 +25,9 @@ pub use entity::{Controller, Entity, ScriptUse};
 pub use finding::{Finding, ProjectError};
 pub use level::{AreaVolume, Level, Obstacle, Piece, Profile, Shape};
 pub use prefab::Prefab;
-pub use scenario::{Action, Expectation, Fact, MAX_SCENARIO_SECONDS, Rule, Scenario, Spot, TimedAction, is_named};
+pub use scenario::{
+    Action, DoorCondition, Expectation, Fact, MAX_SCENARIO_SECONDS, Rule, Scenario, Spot, TimedAction, is_named,
+};
 pub use settings::Settings;
 pub(crate) use storage::FileReader;
 pub use storage::Storage;

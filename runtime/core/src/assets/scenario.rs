@@ -11,6 +11,7 @@ use crate::brains::tree::NodeId;
 use crate::logic::{
     AssetFormat, AssetPath, Comparison, FormatVersion, Step, Value, read_ron, ron_options, ron_style, words,
 };
+use crate::places::DoorOrder;
 use crate::spawn::SpawnerOrder;
 
 /// The longest that a scenario may last.
@@ -99,7 +100,7 @@ pub enum Action {
     SetEntity { who: String, key: String, entity: String },
     /// Fires a state machine event.
     Fire { who: String, event: String },
-    /// Enables or disables an obstacle, such as a door.
+    /// Enables or disables an obstacle.
     Obstacle { name: String, blocks: bool },
     /// Enables or disables an off-mesh link.
     Link { name: String, open: bool },
@@ -115,6 +116,12 @@ pub enum Action {
     Spawner { who: String, order: SpawnerOrder },
     /// Pauses or resumes all brains.
     Freeze { frozen: bool },
+    /// Opens, shuts, locks or unlocks a door. It needs no key.
+    Door { name: String, order: DoorOrder },
+    /// Makes an entity open or shut the door within its reach, as a player's key does.
+    UseDoor { who: String },
+    /// Makes an entity crouch or stand up.
+    Crouch { who: String, crouches: bool },
 }
 
 fn one() -> f32 {
@@ -158,7 +165,36 @@ pub enum Spot {
     Point(Vec3),
 }
 
-/// A statement about an entity that is true or false on each tick. `who` is as in an [`Action`]. If it matches several
+/// What a [`Fact::Door`] says of a door.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum DoorCondition {
+    /// It is at least half open.
+    Open,
+    /// It is less than half open.
+    Shut,
+    /// It needs a key.
+    Locked,
+    /// It needs no key.
+    Unlocked,
+}
+
+impl DoorCondition {
+    /// Every condition.
+    pub const ALL: [Self; 4] = [Self::Open, Self::Shut, Self::Locked, Self::Unlocked];
+}
+
+impl std::fmt::Display for DoorCondition {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Open => "open",
+            Self::Shut => "shut",
+            Self::Locked => "locked",
+            Self::Unlocked => "unlocked",
+        })
+    }
+}
+
+/// A statement about an entity or a door that is true or false on each tick. `who` is as in an [`Action`]. If it matches several
 /// entities, the fact needs to hold for only one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -180,7 +216,8 @@ pub enum Fact {
         #[serde(default, skip_serializing_if = "Option::is_none")]
         value: Option<Value>,
     },
-    /// The agent raised this event on this tick. Unless `name` is empty, the event must have that name.
+    /// The agent raised this event on this tick. Unless `name` is empty, the event must have that name. A door
+    /// that no entity moves raises its events as `World`, which `*` matches too.
     Event {
         who: String,
         event: TraceEvent,
@@ -191,6 +228,8 @@ pub enum Fact {
     Near { who: String, spot: Spot, metres: f32 },
     /// The entity is more than this many meters from the target.
     Far { who: String, spot: Spot, metres: f32 },
+    /// The door with this name is open, shut, locked or unlocked. The name may end in `*`.
+    Door { name: String, is: DoorCondition },
 }
 
 /// Whether `name` matches `wanted`, which may end in `*` to match a prefix.
@@ -213,14 +252,20 @@ impl Action {
             | Self::Brain { who, .. }
             | Self::Visibility { who, .. }
             | Self::Remove { who }
+            | Self::UseDoor { who }
+            | Self::Crouch { who, .. }
             | Self::Spawner { who, .. } => vec![who],
-            Self::Obstacle { .. } | Self::Link { .. } | Self::Spawn { .. } | Self::Freeze { .. } => Vec::new(),
+            Self::Obstacle { .. }
+            | Self::Door { .. }
+            | Self::Link { .. }
+            | Self::Spawn { .. }
+            | Self::Freeze { .. } => Vec::new(),
         }
     }
 }
 
 impl Fact {
-    /// The name of the entity that the fact is about.
+    /// The name of the entity or the door that the fact is about.
     pub fn who(&self) -> &str {
         let (Self::State { who, .. }
         | Self::Behavior { who, .. }
@@ -229,7 +274,8 @@ impl Fact {
         | Self::Key { who, .. }
         | Self::Event { who, .. }
         | Self::Near { who, .. }
-        | Self::Far { who, .. }) = self;
+        | Self::Far { who, .. }
+        | Self::Door { name: who, .. }) = self;
         who
     }
 
@@ -246,7 +292,24 @@ impl Fact {
             | Self::Runs { who, .. }
             | Self::Key { who, .. }
             | Self::Event { who, .. } => vec![who],
+            Self::Door { .. } => Vec::new(),
         }
+    }
+
+    /// The name of the door that the fact refers to.
+    pub fn door_mut(&mut self) -> Option<&mut String> {
+        match self {
+            Self::Door { name, .. } => Some(name),
+            Self::Event { event: TraceEvent::DoorOpened | TraceEvent::DoorClosed, name, .. } => {
+                Some(name).filter(|name| !name.is_empty())
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether it is about an event that may have no entity, and is meant to match that.
+    pub fn may_be_of_world(&self) -> bool {
+        matches!(self, Self::Event { who, .. } if is_named("World", who))
     }
 
     /// In words: "Guard is in Chase".
@@ -268,6 +331,7 @@ impl Fact {
             Self::Event { event, name, .. } => event.phrase(name),
             Self::Near { spot, metres, .. } => format!("is within {metres} m of {spot}"),
             Self::Far { spot, metres, .. } => format!("is over {metres} m from {spot}"),
+            Self::Door { is, .. } => format!("is {is}"),
         };
         format!("{} {what}", self.who())
     }

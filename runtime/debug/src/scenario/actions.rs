@@ -66,5 +66,12 @@ fn inputs_for(action: &Action, world: &World) -> Result<Vec<Input>, String> {
         Action::Remove { who } => each(who, &|it| vec![Input::Despawn(it.id())]),
         Action::Spawner { who, order } => each(who, &|it| vec![Input::OrderSpawner(it.id(), order.clone())]),
         Action::Freeze { frozen } => Ok(vec![Input::FreezeBrains(*frozen)]),
+        Action::Door { name, order } => {
+            let doors = world.doors().filter(|door| is_named(door.name(), name));
+            let inputs = Vec::from_iter(doors.map(|door| Input::OrderDoor(door.name().to_string(), *order)));
+            if inputs.is_empty() { Err(format!("No door named `{name}` is in the world.")) } else { Ok(inputs) }
+        }
+        Action::UseDoor { who } => each(who, &|it| vec![Input::UseDoor(it.id())]),
+        Action::Crouch { who, crouches } => each(who, &|it| vec![Input::Crouch(it.id(), *crouches)]),
     }
 }

@@ -43,6 +43,9 @@ fn action_of(input: &Input, world: &World) -> Option<Action> {
         Input::Despawn(id) => Action::Remove { who: name(id)? },
         Input::OrderSpawner(id, order) => Action::Spawner { who: name(id)?, order },
         Input::FreezeBrains(frozen) => Action::Freeze { frozen },
+        Input::OrderDoor(name, order) => Action::Door { name, order },
+        Input::UseDoor(id) => Action::UseDoor { who: name(id)? },
+        Input::Crouch(id, crouches) => Action::Crouch { who: name(id)?, crouches },
         _ => return None,
     })
 }
@@ -96,6 +99,9 @@ impl Recording {
                 event @ (TraceEvent::Tracker
                 | TraceEvent::TargetPerceived
                 | TraceEvent::TargetLost
+                | TraceEvent::DoorOpened
+                | TraceEvent::DoorClosed
+                | TraceEvent::Noticed
                 | TraceEvent::LinkEntered) => Some(Fact::Event { who, event, name }),
                 _ => None,
             });

@@ -6,7 +6,6 @@ use prowl_core::logic::Clock;
 use prowl_core::project::{Expectation, Fact, Rule};
 use prowl_core::world::{EntityRef, World};
 
-use super::actions::named;
 use super::facts;
 use crate::{Bookmark, seconds};
 
@@ -42,10 +41,7 @@ impl<'a> ExpectationChecker<'a> {
                 if all_hold { Some(self.fail(&facts[0], true, world)) } else { None }
             }
             Rule::Always => {
-                let is_broken = |fact: &&Fact| {
-                    !facts::holds(fact, world) || named(world, fact.who()).any(|it| !facts::holds_for(fact, it))
-                };
-                facts.iter().find(is_broken).map(|fact| self.fail(fact, false, world))
+                facts.iter().find(|fact| !facts::holds_for_all(fact, world)).map(|fact| self.fail(fact, false, world))
             }
             Rule::Eventually => match facts.iter().find(|fact| !facts::holds(fact, world)) {
                 Some(unmet) if is_last => Some(self.fail(unmet, false, world)),
@@ -69,12 +65,11 @@ impl<'a> ExpectationChecker<'a> {
         let tick = world.clock().tick;
         let assets = &world.assets;
         let culprits = Vec::from_iter(
-            named(world, fact.who()).filter(|&it| facts::holds_for(fact, it) == truth).take(MAX_DESCRIBED),
+            facts::entities_of(fact, world).filter(|&it| facts::holds_for(fact, it) == truth).take(MAX_DESCRIBED),
         );
         let instead = match Vec::from_iter(culprits.iter().map(|&agent| facts::describe_actual(fact, agent))) {
             actual if !actual.is_empty() => actual.join(", "),
-            _ if truth => fact.describe(assets),
-            _ => format!("no entity named `{}` is in the world", fact.who()),
+            _ => facts::describe_without_entity(fact, truth, world),
         };
         let so_far = self.met_at.last().map(|&met| {
             let last = self.expectation.that[self.met_at.len() - 1].describe(assets);

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use prowl_core::brains::tree::Origin;
 use prowl_core::logic::{Traced, Value, words};
-use prowl_core::project::{Fact, Spot, is_named};
+use prowl_core::project::{DoorCondition, Fact, Spot, is_named};
 use prowl_core::world::{EntityRef, World};
 
 use super::actions::named;
@@ -30,12 +30,53 @@ fn is_near(agent: EntityRef, spot: &Spot, meters: f32) -> bool {
     })
 }
 
+/// The name of each door that a fact is about, and whether the fact holds for it.
+fn doors_of<'a>(fact: &'a Fact, world: &'a World) -> impl Iterator<Item = (&'a str, bool)> {
+    world.doors().filter_map(move |door| {
+        let Fact::Door { name, is } = fact else { return None };
+        let holds = match is {
+            DoorCondition::Open => door.is_open(),
+            DoorCondition::Shut => !door.is_open(),
+            DoorCondition::Locked => door.is_locked(),
+            DoorCondition::Unlocked => !door.is_locked(),
+        };
+        is_named(door.name(), name).then_some((&**door.name(), holds))
+    })
+}
+
+/// Whether a fact holds for all that it names, and names something.
+pub(super) fn holds_for_all(fact: &Fact, world: &World) -> bool {
+    holds(fact, world)
+        && doors_of(fact, world).all(|(_, holds)| holds)
+        && entities_of(fact, world).all(|it| holds_for(fact, it))
+}
+
+/// The entities that a fact is about.
+pub(super) fn entities_of<'a>(fact: &'a Fact, world: &'a World) -> impl Iterator<Item = EntityRef<'a>> {
+    let who = if matches!(fact, Fact::Door { .. }) { None } else { Some(fact.who()) };
+    who.into_iter().flat_map(|who| named(world, who))
+}
+
+/// What is true instead, when no entity is to blame for a fact evaluating to `truth`.
+pub(super) fn describe_without_entity(fact: &Fact, truth: bool, world: &World) -> String {
+    match fact {
+        Fact::Door { name, is } => match doors_of(fact, world).find(|(_, holds)| *holds == truth) {
+            Some((door, _)) => format!("{door} is {}{is}", if truth { "" } else { "not " }),
+            None => format!("no door named `{name}` is in the world"),
+        },
+        _ if truth => fact.describe(&world.assets),
+        _ if fact.may_be_of_world() => "that has not happened".to_owned(),
+        _ => format!("no entity named `{}` is in the world", fact.who()),
+    }
+}
+
 /// Whether a fact holds for any entity that it names. An event counts even if its entity was removed on that tick.
 pub(super) fn holds(fact: &Fact, world: &World) -> bool {
     match fact {
         Fact::Event { who, event, name } => world.trace().any(|line| {
             line.event == *event && is_named(&line.agent, who) && (name.is_empty() || is_named(&line.name, name))
         }),
+        Fact::Door { .. } => doors_of(fact, world).any(|(_, holds)| holds),
         _ => named(world, fact.who()).any(|agent| holds_for(fact, agent)),
     }
 }
@@ -74,6 +115,7 @@ pub(super) fn holds_for(fact: &Fact, agent: EntityRef) -> bool {
         Fact::Event { event, name, .. } => {
             holds(&Fact::Event { who: agent.name().to_string(), event: *event, name: name.clone() }, world)
         }
+        Fact::Door { .. } => false,
         Fact::Near { spot, metres, .. } => is_near(agent, spot, *metres),
         Fact::Far { spot, metres, .. } => distance(agent, spot).is_none_or(|distance| distance > *metres),
     }
@@ -94,6 +136,7 @@ pub(super) fn describe_actual(fact: &Fact, agent: EntityRef) -> String {
             return format!("`{key}` of {} is {}", agent.name(), shown(agent.key(key), agent.world));
         }
         Fact::Event { event, name, .. } if holds_for(fact, agent) => event.phrase(name),
+        Fact::Door { .. } => "is not a door".to_owned(),
         Fact::Event { .. } => "has not done that".to_owned(),
         Fact::Near { spot, .. } | Fact::Far { spot, .. } => match distance(agent, spot) {
             Some(distance) if matches!(fact, Fact::Near { .. }) && !is_near(agent, spot, distance) => {

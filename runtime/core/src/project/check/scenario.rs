@@ -56,8 +56,13 @@ fn check_scenario<H: Host>(scenario: &Scenario, assets: &Assets, registry: &Regi
             compiler.error(FindingCode::MissingValue, "This expectation has no fact. Add one.".to_owned());
         }
         compiler.each("that", &expectation.that, |compiler, fact| {
-            for name in fact.clone().names_mut() {
-                names.check_entity(name, compiler);
+            if !fact.may_be_of_world() {
+                for name in fact.clone().names_mut() {
+                    names.check_entity(name, compiler);
+                }
+            }
+            if let Some(door) = fact.clone().door_mut() {
+                names.check_door(door, compiler);
             }
             names.check_fact(fact, registry, compiler);
         });
@@ -122,6 +127,10 @@ impl KnownNames<'_> {
         }
     }
 
+    fn check_door(&self, name: &str, compiler: &mut Compiler) {
+        require_among(name, "The level has no door", self.level.doors.iter().map(|it| it.name.as_str()), compiler);
+    }
+
     fn check_action(&self, action: &Action, compiler: &mut Compiler) {
         match action {
             Action::Obstacle { name, .. } => require_among(
@@ -136,6 +145,7 @@ impl KnownNames<'_> {
                 self.level.links.iter().map(|it| it.name.as_str()),
                 compiler,
             ),
+            Action::Door { name, .. } => self.check_door(name, compiler),
             Action::Spawn { prefab, .. } => {
                 compiler.refer_to(prefab, &[AssetKind::Prefab]);
             }
@@ -190,7 +200,7 @@ impl KnownNames<'_> {
                     compiler.error(FindingCode::OutOfRange, "The point holds a number that is not finite.".to_owned());
                 }
             }
-            Fact::Event { .. } => {}
+            Fact::Event { .. } | Fact::Door { .. } => {}
         }
     }
 }
