@@ -290,7 +290,20 @@ impl Session {
 
     /// The keys that pickers offer: the project's own, and then the built-in ones.
     pub fn keys(&self) -> Vec<KeyDeclaration> {
-        self.docs.assets().settings().keys.iter().cloned().chain(KeyDeclaration::built_in()).collect()
+        self.docs
+            .assets()
+            .settings()
+            .keys
+            .iter()
+            .cloned()
+            .chain(KeyDeclaration::built_in())
+            .chain(self.undeclared_sense_keys())
+            .collect()
+    }
+
+    fn undeclared_sense_keys(&self) -> impl Iterator<Item = KeyDeclaration> {
+        let settings = self.docs.assets().settings();
+        KeyDeclaration::of_senses().filter(move |key| settings.keys.iter().all(|own| own.name != key.name))
     }
 
     /// Adds a key to the project as part of the current edit, unless a key with that name exists.

@@ -2,12 +2,16 @@
 
 use std::sync::{Arc, Mutex};
 
-use glam::Vec3;
-use prowl_core::sim::RayCast;
+use prowl_core::sim::senses::{SightRay, SightTest};
 use prowl_core::world::World;
 
-fn ray_hash(from: Vec3, to: Vec3, layers: &[String]) -> u64 {
-    prowl_base::hash::of(&(from, to, layers)) & !1
+/// Format 1 logged the line alone.
+fn line_hash(ray: &SightRay) -> u64 {
+    prowl_base::hash::of(&(ray.from, ray.to, ray.layers)) & !1
+}
+
+fn ray_hash(ray: &SightRay) -> u64 {
+    prowl_base::hash::of(&(line_hash(ray), ray.looker, ray.target)) & !1
 }
 
 pub(super) fn step_with_logged_rays(world: &mut World, rays: &[u64]) {
@@ -15,26 +19,29 @@ pub(super) fn step_with_logged_rays(world: &mut World, rays: &[u64]) {
         return world.step();
     }
     let (rays, stage) = (rays.to_vec(), world.stage().clone());
-    world.set_ray_cast(Some(Arc::new(move |from, to, layers| {
-        let logged = rays.binary_search_by_key(&ray_hash(from, to, layers), |ray| ray & !1);
-        logged.map_or_else(|_| stage.rays().is_clear(from, to, layers), |place| rays[place] & 1 == 1)
+    world.set_sight_test(Some(Arc::new(move |ray| {
+        let find = |hash| rays.binary_search_by_key(&hash, |logged| logged & !1);
+        match find(ray_hash(ray)).or_else(|_| find(line_hash(ray))) {
+            Ok(place) => rays[place] & 1 == 1,
+            Err(_) => stage.rays().is_clear(ray.from, ray.to, ray.layers),
+        }
     })));
     world.step();
-    world.set_ray_cast(None);
+    world.set_sight_test(None);
 }
 
-pub(super) fn step_logging_rays(world: &mut World, cast: RayCast) -> Vec<u64> {
+pub(super) fn step_logging_rays(world: &mut World, test: SightTest) -> Vec<u64> {
     let log = Arc::new(Mutex::new(Vec::new()));
-    let (own_log, own_cast) = (log.clone(), cast.clone());
-    world.set_ray_cast(Some(Arc::new(move |from, to, layers| {
-        let is_clear = own_cast(from, to, layers);
+    let (own_log, own_test) = (log.clone(), test.clone());
+    world.set_sight_test(Some(Arc::new(move |ray| {
+        let is_clear = own_test(ray);
         if let Ok(mut log) = own_log.lock() {
-            log.push(ray_hash(from, to, layers) | u64::from(is_clear));
+            log.push(ray_hash(ray) | u64::from(is_clear));
         }
         is_clear
     })));
     world.step();
-    world.set_ray_cast(Some(cast));
+    world.set_sight_test(Some(test));
     let mut rays = log.lock().map(|mut log| std::mem::take(&mut *log)).unwrap_or_default();
     rays.sort_unstable();
     rays.dedup();

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use super::{Assets, Entity};
 use crate::brains::Library;
 use crate::logic::{AssetKind, AssetPath, Host};
+use crate::places::Waypoint;
 
 #[derive(Default)]
 pub(crate) struct Needs {
@@ -19,6 +20,11 @@ impl Assets {
         let mut pending = Vec::new();
         for entity in self.level(level).into_iter().flat_map(|level| &level.entities) {
             self.add_needs(entity, library, &mut needs.files, &mut pending);
+        }
+        for route in self.level(level).into_iter().flat_map(|level| &level.routes) {
+            for tree in trees_of(&route.waypoints) {
+                add_logic(tree, library, &mut needs.files, &mut pending);
+            }
         }
         while let Some(prefab) = pending.pop() {
             if needs.spawned.insert(prefab.clone()) {
@@ -45,14 +51,25 @@ impl Assets {
         let entity = self.resolve_entity(entity);
         files.extend(entity.script.iter().map(|script| script.file.clone()));
         spawned.extend(entity.spawner.iter().filter_map(|spawner| spawner.prefab.clone()));
-        for logic in entity.logic().into_iter().chain(entity.slot_trees()) {
-            if !files.contains(logic) {
-                let under = library.files_under(logic);
-                spawned.extend(
-                    under.iter().filter(|file| file.kind() == Some(AssetKind::Prefab)).map(|&file| file.clone()),
-                );
-                files.extend(under.into_iter().cloned());
-            }
+        for logic in entity.logic().into_iter().chain(entity.slot_trees()).chain(trees_of(&entity.route)) {
+            add_logic(logic, library, files, spawned);
         }
+    }
+}
+
+fn trees_of(waypoints: &[Waypoint]) -> impl Iterator<Item = &AssetPath> {
+    waypoints.iter().filter_map(|waypoint| waypoint.tree.as_ref())
+}
+
+fn add_logic<H: Host>(
+    logic: &AssetPath,
+    library: &Library<H>,
+    files: &mut BTreeSet<AssetPath>,
+    spawned: &mut Vec<AssetPath>,
+) {
+    if !files.contains(logic) {
+        let under = library.files_under(logic);
+        spawned.extend(under.iter().filter(|file| file.kind() == Some(AssetKind::Prefab)).map(|&file| file.clone()));
+        files.extend(under.into_iter().cloned());
     }
 }

@@ -68,6 +68,8 @@ pub enum Expected {
     Director,
     Spawner,
     State,
+    /// With an empty name, the node may switch to any route.
+    Route,
     /// The node's agent must be in a squad.
     Squad,
 }

@@ -13,6 +13,8 @@ pub struct ProjectNames {
     events: BTreeMap<EventHandle, Arc<str>>,
     /// A script computes the name of a key, so any name may be in use.
     pub(crate) has_computed_keys: bool,
+    /// The keys that perception writes for noises and noticed things.
+    pub sense_keys: super::SenseKeys,
     /// Made for the first hint, when all names have been added.
     key_speller: OnceLock<Speller>,
     event_speller: OnceLock<Speller>,

@@ -5,7 +5,7 @@ use prowl_nav::Path;
 
 use super::order::{Order, on_floor, pace_param};
 use crate::logic::{Bound, Context, Declaration, Ending, Outcomes, Param, Registry, Status, Task};
-use crate::places::InterruptedLeg;
+use crate::places::{InterruptedLeg, WaypointVisit};
 use crate::sim::Sim;
 
 /// An interrupted patrol goes on with its leg if the walk back to that leg is at most this many meters.
@@ -20,9 +20,9 @@ enum Mode {
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let modes = [("Loop", "in a loop"), ("PingPong", "back and forth"), ("Forward", "once")];
-    let description = "Walks the route that the level gives this agent, starting at the nearest point. After an \
-                       interruption it goes on with its leg, if the agent is still near that. Fails with no route, \
-                       or at a point that cannot be reached.";
+    let description = "Walks the agent's route, and does what each waypoint says. Starts at the nearest point. \
+                       After an interruption it goes on with its leg, if the agent is still near that. \
+                       Fails with no route, or at a point that cannot be reached.";
     let declaration = Declaration::new("Patrol", description)
         .listed_under("Movement", "path")
         .summary("Patrol the route {mode}[, at {pace}]")
@@ -69,7 +69,7 @@ impl Patrol {
 
     /// The number of the leg that goes on from an interruption, if the agent is still near it.
     fn leg_to_resume(&self, leg: InterruptedLeg, cx: &Context<Sim>) -> Option<u64> {
-        let route = &cx.agent.body.cold.route;
+        let route = cx.agent.body.route(cx.agent.view);
         let from = route.get(leg.from as usize)?.position;
         let to = route.get(leg.to as usize)?.position;
         if !is_near_leg(from, to, leg.left_at, cx) {
@@ -86,7 +86,7 @@ impl Patrol {
     }
 
     fn interrupted(&self, leg: &Leg, cx: &Context<Sim>) -> Option<InterruptedLeg> {
-        let count = cx.agent.body.cold.route.len();
+        let count = cx.agent.body.route(cx.agent.view).len();
         let from = self.point(leg.number.saturating_sub(1), count)? as u32;
         let to = self.point(leg.number, count)? as u32;
         let is_backward = matches!(self.mode, Mode::PingPong) && to < from;
@@ -125,10 +125,19 @@ fn is_near_leg(from: Vec3, to: Vec3, left_at: Vec3, cx: &Context<Sim>) -> bool {
     })
 }
 
+fn end_visit(cx: &mut Context<Sim>) {
+    if let Some(visit) = cx.agent.body.cold.patrol.visit {
+        cx.agent.body.cold.patrol.visit = None;
+        visit.end(cx);
+    }
+}
+
 impl Task<Sim> for Patrol {
     type State = Leg;
 
     fn enter(&self, cx: &mut Context<Sim>) -> Leg {
+        cx.agent.body.cold.patrol.is_route_new = false;
+        cx.agent.body.cold.patrol.visit = None;
         if let Some(number) = cx.agent.body.cold.interrupted_leg.take().and_then(|leg| self.leg_to_resume(leg, cx)) {
             return self.start_leg(number, cx);
         }
@@ -139,14 +148,32 @@ impl Task<Sim> for Patrol {
     }
 
     fn tick(&self, leg: &mut Leg, cx: &mut Context<Sim>) -> Status {
-        let count = cx.agent.body.cold.route.len();
-        if leg.leave_at == 0 {
-            let status = leg.order.status(cx);
-            if status != Status::Succeeded {
-                return status;
+        if cx.agent.body.cold.patrol.is_route_new {
+            end_visit(cx);
+            *leg = self.enter(cx);
+        }
+        let route = cx.agent.body.route(cx.agent.view);
+        let count = route.len();
+        let is_visiting = cx.agent.body.cold.patrol.visit.is_some();
+        if leg.leave_at == 0 || is_visiting {
+            let waypoint = self.point(leg.number, count).map(|point| route[point].clone()).unwrap_or_default();
+            if !is_visiting {
+                let status = leg.order.status(cx);
+                if status != Status::Succeeded {
+                    return status;
+                }
             }
-            let wait = self.point(leg.number, count).map_or(0.0, |point| cx.agent.body.cold.route[point].wait);
-            leg.leave_at = cx.clock.tick.saturating_add(cx.clock.ticks_in(wait));
+            if is_visiting || waypoint.has_more_than_wait() {
+                let mut visit = cx.agent.body.cold.patrol.visit.unwrap_or_else(|| WaypointVisit::begin(&waypoint, cx));
+                let is_over = visit.advance(&waypoint, cx);
+                cx.agent.body.cold.patrol.visit = Some(visit);
+                if !is_over {
+                    return Status::Running;
+                }
+                end_visit(cx);
+            } else {
+                leg.leave_at = cx.clock.tick.saturating_add(cx.clock.ticks_in(waypoint.wait));
+            }
         }
         if cx.clock.tick >= leg.leave_at {
             if self.point(leg.number + 1, count).is_none() {
@@ -158,7 +185,8 @@ impl Task<Sim> for Patrol {
     }
 
     fn exit(&self, leg: Leg, cx: &mut Context<Sim>, ending: Ending) {
-        if ending == Ending::Aborted {
+        end_visit(cx);
+        if ending == Ending::Aborted && !cx.agent.body.cold.patrol.is_route_new {
             cx.agent.body.cold.interrupted_leg = self.interrupted(&leg, cx);
         }
         leg.order.withdraw(cx);

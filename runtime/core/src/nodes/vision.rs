@@ -34,7 +34,9 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     .param(target_param("target", &PLACE, "What to look at. A position is treated as a character's feet."));
     registry.add_condition(line, |args| {
         let target = args.key("target");
-        move |cx: &mut Context<Sim>| position_of(target, cx).is_some_and(|feet| cx.agent.has_line_of_sight(feet))
+        move |cx: &mut Context<Sim>| {
+            cx.blackboard.value(target).is_some_and(|place| cx.agent.body.has_line_of_sight_to(cx.agent.view, place))
+        }
     });
 
     let description = "Writes the nearest entity with a tag that is in range, in the view cone and not hidden. If \

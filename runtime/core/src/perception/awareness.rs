@@ -4,7 +4,7 @@ use glam::Vec3;
 use prowl_base::math::{Pose, rough_yaw_of, wrap_angle};
 use serde::{Deserialize, Serialize};
 
-use super::Attention;
+use super::{Attention, HeardNoise, Impressions, Noticed};
 use crate::logic::{Blackboard, Clock, EntityId, Key, Sense, Target};
 
 /// An entity that the agent has glimpsed, but that is not yet a target.
@@ -32,6 +32,9 @@ pub struct Awareness {
     pub(crate) preferred: Option<EntityId>,
     #[serde(default)]
     pub(crate) attention: Attention,
+    #[doc(hidden)]
+    #[serde(default)]
+    pub impressions: Option<Box<Impressions>>,
 }
 
 impl Awareness {
@@ -48,6 +51,16 @@ impl Awareness {
     /// The entities that the agent has glimpsed but not yet noticed.
     pub fn suspicions(&self) -> &[Suspicion] {
         &self.suspicions
+    }
+
+    /// The last noise that the agent heard, for as long as that lingers.
+    pub fn last_noise(&self) -> Option<&HeardNoise> {
+        self.impressions.as_ref()?.heard.as_ref()
+    }
+
+    /// The things that the agent has noticed and that are still out of place, oldest first.
+    pub fn noticed(&self) -> &[Noticed] {
+        self.impressions.as_ref().map_or(&[], |impressions| &impressions.noticed)
     }
 
     /// How aware the agent is of an entity: from 0 if unknown to 1 for a target.
@@ -154,13 +167,18 @@ impl Awareness {
     /// Every entity that is named here. One may come several times.
     pub(crate) fn entities(&self) -> impl Iterator<Item = EntityId> {
         let suspects = self.suspicions.iter().map(|suspicion| suspicion.entity);
-        self.targets.iter().map(|target| target.entity).chain(suspects).chain(self.chosen).chain(self.preferred)
+        let others = self.impressions.iter().flat_map(|impressions| impressions.entities());
+        let targets = self.targets.iter().map(|target| target.entity);
+        targets.chain(suspects).chain(self.chosen).chain(self.preferred).chain(others)
     }
 
     /// Forgets an entity at once. Returns true if it was a target.
     pub fn forget(&mut self, entity: EntityId) -> bool {
         self.chosen.take_if(|chosen| *chosen == entity);
         self.preferred.take_if(|preferred| *preferred == entity);
+        if let Some(impressions) = &mut self.impressions {
+            impressions.forget(entity);
+        }
         self.suspicions.retain(|suspicion| suspicion.entity != entity);
         self.targets.extract_if(.., |target| target.entity == entity).count() > 0
     }

@@ -48,6 +48,13 @@ pub(crate) fn check_body(
             compiler.require("range", sight.range, 0.0..=1e6);
             compiler.require("lose_range", sight.lose_range, 0.0..=1e6);
             compiler.require("angle", sight.angle, 0.0..=360.0);
+            compiler.require("vertical_angle", sight.vertical_angle, 0.0..=180.0);
+            compiler.require("rate", sight.rate, 0.0..=1000.0);
+            compiler.require("near_range", sight.near_range, 0.0..=1e6);
+            compiler.require("near_rate", sight.near_rate, 0.0..=1000.0);
+            compiler.require("peripheral_range", sight.peripheral_range, 0.0..=1e6);
+            compiler.require("peripheral_angle", sight.peripheral_angle, 0.0..=360.0);
+            compiler.require("peripheral_rate", sight.peripheral_rate, 0.0..=1000.0);
             compiler.require("eye_height", sight.eye_height, 0.0..=1000.0);
             compiler.require("target_height", sight.target_height, 0.0..=1000.0);
             compiler.require("interval", sight.interval, 0.0..=1000.0);
@@ -59,6 +66,7 @@ pub(crate) fn check_body(
     if let Some(hearing) = hearing {
         compiler.in_field("hearing", |compiler| {
             compiler.require("range", hearing.range, 0.0..=1e6);
+            compiler.require("through_walls", hearing.through_walls, 0.0..=1.0);
             compiler.require("linger", hearing.linger, 0.0..=1e6);
             compiler.require("memory", hearing.memory, 0.0..=1e6);
         });

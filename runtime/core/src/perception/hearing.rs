@@ -52,7 +52,7 @@ sparse_struct! {
 }
 
 impl Hearing {
-    /// Whether a listener at `position` hears a noise. Does not check the instigator.
+    /// Whether a listener at `position` hears a noise in open space. Does not check the instigator.
     pub fn hears(&self, position: Vec3, noise: &Noise) -> bool {
         crate::tactics::is_heard(noise.position, noise.reach, position, self.range)
             && !self.ignores.iter().any(|ignored| Some(ignored.as_str()) == noise.kind.as_deref())

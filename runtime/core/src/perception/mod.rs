@@ -4,6 +4,7 @@ mod attention;
 mod awareness;
 mod check;
 mod hearing;
+mod impressions;
 mod shadow;
 mod sight;
 
@@ -11,8 +12,9 @@ pub(crate) use attention::Attention;
 pub use awareness::{Awareness, Suspicion};
 pub(crate) use check::{check_body, check_filter};
 pub use hearing::{Footsteps, Hearing, Noise};
+pub use impressions::{HeardNoise, Impressions, MuffledNoise, Noticed, NoticedThing};
 pub use shadow::Shadow;
-pub use sight::Sight;
+pub use sight::{Look, Sight, SightZone};
 
 /// Seconds for which a target is remembered, unless an agent's senses say otherwise.
 pub(crate) const DEFAULT_MEMORY: f32 = 4.0;

@@ -18,7 +18,7 @@ pub use door::{Door, DoorOrder};
 pub use doorway::Doorway;
 pub(crate) use query::QueryProgram;
 pub use query::{EnvQuery, Generator, Measure, Origin, QueryTest, Rule};
-pub(crate) use route::InterruptedLeg;
+pub(crate) use route::{InterruptedLeg, PatrolState, WaypointVisit};
 pub use route::{Route, Waypoint};
 pub use smart_object::{Slot, SmartObject, Use};
 pub use squad::Squad;

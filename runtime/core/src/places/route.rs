@@ -1,5 +1,7 @@
 //! Patrol routes.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
@@ -48,4 +50,33 @@ pub struct InterruptedLeg {
     pub is_backward: bool,
     /// Where the agent was.
     pub left_at: Vec3,
+}
+
+/// Which route an agent follows, and what it is doing at a waypoint.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct PatrolState {
+    /// The shared route that the entity's definition names.
+    pub defined: Option<Arc<str>>,
+    /// The shared route that an input or a node has switched it to.
+    pub switched: Option<Arc<str>>,
+    /// The route has been switched since Patrol last started a leg.
+    pub is_route_new: bool,
+    pub visit: Option<WaypointVisit>,
+}
+
+/// A stop at a waypoint that has more than a wait.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WaypointVisit {
+    /// The yaw that the agent faces, and sweeps around.
+    pub yaw: f32,
+    pub arrived_at: u64,
+    /// The tick on which it had turned, and began to wait.
+    pub waits_since: Option<u64>,
+    /// The bits of the request for the animation.
+    pub animation: Option<[u64; 2]>,
+    pub is_in_tree: bool,
+    /// The stamp of the point that the agent turns toward.
+    pub turning_stamp: u64,
 }

@@ -13,7 +13,7 @@ use crate::brains::tree::SavedTree;
 use crate::brains::{Brain, DynamicSubtree, SavedBrain};
 use crate::logic::{AssetPath, DefaultsChange, EntityId, Scope, Value};
 use crate::perception::{Footsteps, Hearing, Sight};
-use crate::places::{AgentClaims, InterruptedLeg};
+use crate::places::{AgentClaims, InterruptedLeg, PatrolState};
 use crate::project::Entity;
 use crate::sim::saved::{SavedClaim, SavedScript, SavedSenses, SavedTactics};
 use crate::sim::{Body, ColdState, EventKind, Input, RequestId, Tag, WaitingFor, Warning, WarningCode, Waypoint};
@@ -29,6 +29,7 @@ pub(super) struct SavedEntity<'a> {
     team: u32,
     is_agent: bool,
     is_player: bool,
+    is_crouching: bool,
     color: Option<[u8; 3]>,
     /// For a spawn of a prefab, what it was spawned as.
     spawned_as: Option<Arc<Entity>>,
@@ -48,6 +49,7 @@ pub(super) struct SavedEntity<'a> {
     tracked: Option<SavedTracking>,
     route: Vec<Waypoint>,
     route_progress: Option<f32>,
+    patrol: PatrolState,
     interrupted_leg: Option<InterruptedLeg>,
     focus: Option<Value>,
     turning_to: Option<Value>,
@@ -156,6 +158,7 @@ impl<'a> SavedEntity<'a> {
             team,
             is_agent,
             is_player,
+            is_crouching,
             departures_seen: _,
             squad,
             threat,
@@ -181,6 +184,7 @@ impl<'a> SavedEntity<'a> {
         let ColdState {
             route,
             route_progress,
+            patrol,
             interrupted_leg,
             wander_heading,
             requests_made,
@@ -207,6 +211,7 @@ impl<'a> SavedEntity<'a> {
             team: *team,
             is_agent: *is_agent,
             is_player: *is_player,
+            is_crouching: *is_crouching,
             color: *color,
             spawned_as: spawned_as.clone(),
             squad: *squad,
@@ -222,6 +227,7 @@ impl<'a> SavedEntity<'a> {
             tracked: tracking.map(|(order, entity)| SavedTracking { order, entity }),
             route: route.clone(),
             route_progress: *route_progress,
+            patrol: patrol.clone(),
             interrupted_leg: *interrupted_leg,
             focus: focus.clone(),
             turning_to: turning_to.clone(),
@@ -264,6 +270,7 @@ impl<'a> SavedEntity<'a> {
         let cold = ColdState {
             route: self.route,
             route_progress: self.route_progress,
+            patrol: self.patrol,
             interrupted_leg: self.interrupted_leg,
             wander_heading: self.wander_heading,
             requests_made: self.requests_made,
@@ -282,6 +289,7 @@ impl<'a> SavedEntity<'a> {
             team: self.team,
             is_agent: self.is_agent,
             is_player: self.is_player,
+            is_crouching: self.is_crouching,
             departures_seen: 0,
             squad: self.squad,
             threat: self.threat,

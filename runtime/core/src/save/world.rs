@@ -41,6 +41,8 @@ pub(super) struct SavedWorld<'a> {
     /// Tiles and generated cover are made again, and not saved.
     tiles: SavedTiles,
     obstacles: BTreeMap<String, SavedObstacle>,
+    /// For the obstacles that are not on the default sight layer alone.
+    obstacle_layers: BTreeMap<String, Vec<String>>,
     /// The off-mesh links that an input has switched.
     links: BTreeMap<String, bool>,
     /// The links that an input has added or replaced, or with `None` removed.
@@ -218,6 +220,7 @@ impl<'a> SavedWorld<'a> {
             added_triangles: None,
             tiles: SavedTiles::of(world),
             obstacles: obstacles.collect(),
+            obstacle_layers: nav_overrides.edits.obstacle_layers().clone(),
             links: nav_overrides.edits.link_switches().clone(),
             edited_links: nav_overrides.edits.links().clone(),
             added_areas: nav_overrides.edits.areas().clone(),
@@ -292,6 +295,7 @@ impl<'a> SavedWorld<'a> {
         self.tiles.load_into(world, &mut find)?.map_err(SnapshotError::BakeFailed)?;
         let obstacles = self.obstacles.into_iter().map(|(name, saved)| (name, (saved.volume, saved.enabled)));
         world.nav_overrides.edits.restore(obstacles.collect(), self.added_areas, self.edited_links, self.links);
+        world.nav_overrides.edits.restore_obstacle_layers(self.obstacle_layers);
         world.nav_overrides.apply_to(&mut Arc::make_mut(&mut world.view).stage);
         world.nav_overrides.needs_cover = self.needs_cover;
 

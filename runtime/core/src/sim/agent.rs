@@ -9,7 +9,6 @@ use prowl_nav::{NavAgent, Query, RayCaster};
 
 use super::{Body, EntitySnapshot, EventKind, Input, View, Warning, WarningCode};
 use crate::logic::{EntityId, Value};
-use crate::places::Waypoint;
 use crate::spawn::SpawnerRun;
 use crate::tactics::TensionDirector;
 
@@ -66,15 +65,6 @@ impl Agent<'_> {
     /// The agent's nav agent, for reading only. This raises no warning.
     pub fn movement(&self) -> Option<&NavAgent> {
         self.body.nav.as_ref()
-    }
-
-    /// The agent's patrol route. If it has none, a warning event is raised once.
-    pub fn route(&mut self) -> &[Waypoint] {
-        if self.body.cold.route.is_empty() {
-            let message = "It was told to patrol, but has no route. Add waypoints for it in the level.";
-            self.body.warn_once(Warning::new(WarningCode::NoRoute, message));
-        }
-        &self.body.cold.route
     }
 
     /// The entity or the position that the agent looks at, even while it walks.

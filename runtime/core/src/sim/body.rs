@@ -8,7 +8,7 @@ use prowl_nav::{Filter, NavAgent, NavMesh, OrderId, Presence, Query};
 use smallvec::SmallVec;
 
 use super::cold::Cold;
-use super::senses::DEFAULT_LAYERS;
+use super::senses::{DEFAULT_LAYERS, SightRay};
 use super::{EventKind, Input, Scripted, Senses, Stage, TacticsState, View, WaitingFor};
 use crate::logic::{EntityId, Scope, Signal, Target, Value};
 use crate::perception::{Footsteps, Noise};
@@ -51,6 +51,7 @@ pub struct Body {
     pub object_parts: Option<Box<WorldObjectParts>>,
     /// How many entities had left the world when this one last removed its references to them.
     pub departures_seen: u32,
+    pub is_crouching: bool,
 
     // Movement.
     /// The velocity from [`Input::Drive`], which replaces path following.
@@ -116,6 +117,7 @@ impl Body {
             defined_visibility: 1.0,
             is_agent: false,
             is_player: false,
+            is_crouching: false,
         }
     }
 
@@ -266,8 +268,9 @@ impl Body {
         let mesh = view.stage.mesh(self.profile());
         let is_blocked = |raised: f32| {
             let point = feet + Vec3::Y * raised;
+            let (from, to) = (here + Vec3::Y * EYE_HEIGHT, point + Vec3::Y * BODY_HEIGHT);
             let is_seen =
-                || view.is_clear(here + Vec3::Y * EYE_HEIGHT, point + Vec3::Y * BODY_HEIGHT, &*DEFAULT_LAYERS);
+                || view.is_clear(&SightRay { from, to, layers: &*DEFAULT_LAYERS, looker: self.id, target: None });
             match mesh {
                 Some(mesh) => mesh.has_wall_between(here, point) || (view.ray_cast.is_some() && !is_seen()),
                 None => !is_seen(),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::RequestId;
 use crate::perception::{Hearing, Sight};
-use crate::places::{InterruptedLeg, Waypoint};
+use crate::places::{InterruptedLeg, PatrolState, Waypoint};
 
 #[derive(Clone, Default)]
 pub struct ColdState {
@@ -13,6 +13,7 @@ pub struct ColdState {
     /// How far along the route Pick Patrol Point is, in waypoints.
     pub route_progress: Option<f32>,
     pub interrupted_leg: Option<InterruptedLeg>,
+    pub patrol: PatrolState,
     /// The yaw of a script's `steer_wander`.
     pub wander_heading: Option<f32>,
     pub requests_made: u64,
@@ -41,6 +42,7 @@ impl From<ColdState> for Cold {
                 route,
                 route_progress: None,
                 interrupted_leg: None,
+                patrol,
                 wander_heading: None,
                 requests_made: 0,
                 awaited,
@@ -49,7 +51,7 @@ impl From<ColdState> for Cold {
                 warnings,
                 disabled_sight: None,
                 disabled_hearing: None,
-            } if route.is_empty() && awaited.is_empty() && warnings.is_empty()
+            } if route.is_empty() && *patrol == PatrolState::default() && awaited.is_empty() && warnings.is_empty()
         );
         Self(if is_blank { None } else { Some(Box::new(state)) })
     }

@@ -142,6 +142,10 @@ pub enum Input {
     /// Makes an entity crouch or stand up. A crouching entity is lower, and so is its own eye.
     #[doc(alias = "Sneak")]
     Crouch(EntityId, bool),
+    /// Switches an entity to the level's route with this name. With `None` it goes back to the route that it was given.
+    SetRoute(EntityId, Option<String>),
+    /// Sets the sight layers of the obstacle with this name. With none it is glass.
+    SetObstacleLayers(String, Vec<String>),
     /// Puts an entity in another team.
     ///
     /// This change and those below last through a reload and a saved game, until that very setting is edited.
@@ -407,6 +411,7 @@ impl Input {
             | Self::SetStreamingSource(id, _)
             | Self::UseDoor(id)
             | Self::Crouch(id, _)
+            | Self::SetRoute(id, _)
             | Self::Answer(id, ..) => Some(id),
             Self::Spawn(_)
             | Self::MakeNoise(_)
@@ -426,6 +431,7 @@ impl Input {
             | Self::SpawnBatch(_)
             | Self::SetGeometry(..)
             | Self::OrderDoor(..)
+            | Self::SetObstacleLayers(..)
             | Self::TileArrived { .. }
             | Self::Bake { .. } => None,
         }

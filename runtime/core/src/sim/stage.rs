@@ -6,7 +6,7 @@ use prowl_nav::{BakeSettings, Geometry, NavMesh, RayCaster};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 use serde_bytes::ByteBuf;
 
-use super::{StreamedMesh, TileCache};
+use super::{StreamedMesh, TileCache, Volumes};
 use crate::assets::Finding;
 
 /// A level's geometry and its navmeshes. Cloning one is cheap.
@@ -21,6 +21,8 @@ pub struct Stage {
     pub(crate) tile_cache: Arc<TileCache>,
     /// What was wrong with its files. A world reports these in its first step on the stage.
     pub(crate) warnings: Arc<[Finding]>,
+    /// The obstacles that are enabled, each with its sight layers. A world sets them.
+    pub(crate) obstacles: Volumes<Vec<String>>,
 }
 
 impl Stage {
@@ -32,6 +34,7 @@ impl Stage {
             streamed: Vec::new(),
             tile_cache: Arc::default(),
             warnings: Arc::default(),
+            obstacles: Volumes::default(),
         }
     }
 
@@ -42,6 +45,16 @@ impl Stage {
         stage.meshes.push((profile.map(str::to_owned), Arc::new(mesh.with_geometry(self.rays.clone()))));
         stage.meshes.sort_by(|a, b| a.0.cmp(&b.0));
         stage
+    }
+
+    /// A copy of the stage in which a level's obstacles block sight and sound, as they do when the level begins.
+    #[doc(hidden)]
+    pub fn with_obstacles_of(&self, level: &crate::assets::Level) -> Self {
+        let mut obstacles = Volumes::default();
+        for obstacle in level.obstacles.iter().filter(|obstacle| obstacle.enabled) {
+            obstacles.set(&obstacle.name, Some((obstacle.volume, obstacle.sight_layers.clone())));
+        }
+        Self { obstacles, ..self.clone() }
     }
 
     /// `mesh` has no tiles. The main navmesh must be added first.

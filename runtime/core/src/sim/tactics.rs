@@ -201,7 +201,9 @@ impl Agent<'_> {
         let others = self.view.with_tag_within(tag, pose.position, range).filter(|other| other.id != self.id());
         let candidates = others.map(|other| (other.id, other.pose.position));
         let from = Viewpoint { eye: pose.position, forward: pose.forward(), range, angle: 360.0 };
-        nearest_visible(from, candidates, |_, feet| self.faces(feet, degrees) && self.has_line_of_sight(feet))
+        nearest_visible(from, candidates, |id, feet| {
+            self.faces(feet, degrees) && self.body.has_line_of_sight_to(self.view, &id.into())
+        })
     }
 
     /// Whether an enemy that stands at this position could see the agent.

@@ -10,12 +10,14 @@ use prowl_base::parallel::for_each_in_parallel;
 
 use super::directory::Directory;
 use super::doors::Doors;
+use super::senses::{SightTest, Volumes};
 use super::shared_keys::SharedKeys;
 use super::squad::Teamwork;
 use super::{Body, ClaimTable, Sim, SquadState, Stage, Warning, WarningCode, WorldObjectParts};
 use crate::brains::Library;
 use crate::logic::{AssetPath, Blackboard, EntityId, Interner, Names, ProjectNames, Value};
-use crate::places::QueryProgram;
+use crate::perception::Shadow;
+use crate::places::{QueryProgram, Waypoint};
 use crate::spawn::{DirectorState, SpawnerRun};
 use crate::tactics::{Threat, threat_score};
 
@@ -43,6 +45,8 @@ pub struct EntitySnapshot {
     pub threat: f32,
     /// How quickly others notice it. The default is 1.
     pub visibility: f32,
+    /// How tall it is, as a factor of a standing person. It is less while it crouches.
+    pub stature: f32,
     /// Its hearing range, if it can hear.
     pub hearing: Option<f32>,
     /// Its current target.
@@ -82,6 +86,7 @@ impl EntitySnapshot {
             is_agent: body.is_agent,
             threat: body.threat,
             visibility: body.visibility,
+            stature: body.stature(),
             hearing,
             target,
         }
@@ -107,7 +112,10 @@ pub struct View {
     pub queries: Arc<BTreeMap<AssetPath, Arc<QueryProgram>>>,
     pub stage: Stage,
     pub doors: Doors,
-    pub ray_cast: Option<RayCast>,
+    pub ray_cast: Option<SightTest>,
+    pub(crate) shadows: Volumes<Shadow>,
+    /// The level's shared routes, by name.
+    pub routes: Arc<BTreeMap<Arc<str>, Vec<Waypoint>>>,
     /// Set during a step that is recorded or replayed, if the game has nodes of its own.
     pub journal: Option<Arc<super::OpenJournal>>,
     pub claim_table: ClaimTable,
@@ -137,6 +145,8 @@ impl View {
             library,
             queries: Arc::default(),
             ray_cast: None,
+            shadows: Volumes::default(),
+            routes: Arc::default(),
             journal: None,
             claim_table: ClaimTable::default(),
             squads: Vec::new(),
@@ -252,13 +262,6 @@ impl View {
             Value::Vec3(point) => Some(point),
             Value::Entity(entity) => Some(self.pose_of(entity)?.position),
             _ => None,
-        }
-    }
-
-    pub fn is_clear(&self, from: Vec3, to: Vec3, layers: &[String]) -> bool {
-        match &self.ray_cast {
-            Some(games_test) => games_test(from, to, layers),
-            None => self.stage.rays().is_clear(from, to, layers),
         }
     }
 

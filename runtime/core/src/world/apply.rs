@@ -91,7 +91,7 @@ impl World {
                 self.spawn_new(*entity);
             }
             Input::SpawnBatch(batch) => {
-                self.spawn_batch(sender, &batch, &[]);
+                self.spawn_batch(sender, &batch, &[], None);
             }
             Input::Despawn(id) => self.despawn(id, lent),
             Input::Reload(assets) => {
@@ -131,6 +131,12 @@ impl World {
             }
             Input::OrderDoor(name, order) => self.order_door(&name, order, sender)?,
             Input::UseDoor(id) => self.use_door(id),
+            Input::SetObstacleLayers(name, layers) => self.nav_overrides.edits.set_obstacle_layers(&name, layers),
+            Input::SetRoute(id, route) => {
+                if let Some(data) = self.store.get_mut(id) {
+                    data.body.switch_route(&self.view, route.as_deref())?;
+                }
+            }
             Input::SetPathBudget(budget) => self.crowd.path_budget = budget as usize,
             Input::SetStage(stage) => self.set_stage(stage)?,
             Input::Bake { vertices, triangles } => self.bake_with(vertices, triangles)?,
@@ -156,6 +162,7 @@ impl World {
         match (input, &mut body.nav, &mut data.controller) {
             (Input::Place(_, pose), ..) => body.pose = pose,
             (Input::SetVisibility(_, visibility), ..) => body.visibility = visibility,
+            (Input::Crouch(_, is_crouching), ..) => body.is_crouching = is_crouching,
             (Input::Drive(_, Vec3::ZERO), ..) => body.driven = None,
             (Input::Drive(_, velocity), ..) => body.driven = Some(velocity),
             (Input::SetPace(_, factor), Some(nav), _) => nav.set_pace(factor.min(100.0)),

@@ -50,9 +50,7 @@ impl World {
         body.is_player = entity.player;
         self.tiles.sources.define(body.id, entity);
         data.color = entity.color;
-        if body.cold.route != entity.route {
-            body.cold.route = entity.route.clone();
-        }
+        body.define_routes(&entity.route, entity.shared_route.as_deref());
         body.is_agent = entity.is_agent();
         body.threat = entity.threat;
         // A visibility that an input has set stays, unless the definition's has changed.

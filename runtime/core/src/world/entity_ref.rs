@@ -125,6 +125,21 @@ impl<'a> EntityRef<'a> {
         self.data.color
     }
 
+    /// The entity's patrol route: the shared one that it follows, or else its own.
+    pub fn route(self) -> &'a [crate::places::Waypoint] {
+        self.data.body.route(&self.world.view)
+    }
+
+    /// The name of the shared route that the entity follows.
+    pub fn route_name(self) -> Option<&'a str> {
+        self.data.body.route_name(&self.world.view).map(|name| &**name)
+    }
+
+    /// Whether the entity is crouching.
+    pub fn is_crouching(self) -> bool {
+        self.data.body.is_crouching
+    }
+
     /// The entity's sight settings, unless its sight is turned off.
     pub fn sight(self) -> Option<&'a Sight> {
         self.data.body.senses.as_ref()?.sight.as_deref()
@@ -142,7 +157,7 @@ impl<'a> EntityRef<'a> {
 
     /// Whether nothing blocks the line from this entity's eyes to another entity. The range and the cone are ignored.
     pub fn has_line_of_sight(self, other: EntityRef) -> bool {
-        self.data.body.has_line_of_sight(&self.world.view, other.feet().position)
+        self.data.body.has_line_of_sight_to(&self.world.view, &other.id().into())
     }
 
     /// The entity's lost-target tracker, once it has been engaged.

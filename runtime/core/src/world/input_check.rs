@@ -97,7 +97,9 @@ impl World {
         let edits = &self.nav_overrides.edits;
         let obstacles = edits.obstacles();
         match input {
-            Input::EnableObstacle(name, _) | Input::SetObstacle(name, None) if !obstacles.contains_key(name) => {
+            Input::EnableObstacle(name, _) | Input::SetObstacle(name, None) | Input::SetObstacleLayers(name, _)
+                if !obstacles.contains_key(name) =>
+            {
                 let hint = did_you_mean(name, obstacles.keys().map(String::as_str));
                 Err(unknown(WarningCode::UnknownObstacle, "obstacle", name, hint))
             }

@@ -3,16 +3,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use prowl_nav::{Changes, Link, MAX_AREA_TYPES, NavMesh, Volume};
+use prowl_nav::{Changes, DEFAULT_SIGHT_LAYER, Link, MAX_AREA_TYPES, NavMesh, Volume};
 
 use crate::logic::ObstacleHandle;
 use crate::project::AreaVolume;
+use crate::sim::Volumes;
 
 #[derive(Clone, Default)]
 pub struct MeshEdits {
     /// By name, each with whether it is enabled.
     obstacles: BTreeMap<String, (Volume, bool)>,
     obstacle_names: BTreeMap<ObstacleHandle, String>,
+    /// Only for the obstacles that are not on the default sight layer alone.
+    obstacle_layers: BTreeMap<String, Vec<String>>,
     areas: BTreeMap<String, AreaVolume>,
     /// The links that an input has added or replaced, or with `None` removed.
     links: BTreeMap<String, Option<Link>>,
@@ -75,6 +78,32 @@ impl MeshEdits {
             self.obstacle_names.entry(ObstacleHandle::of(name)).or_insert_with(|| name.to_owned());
         } else {
             self.obstacle_names.remove(&ObstacleHandle::of(name));
+            self.obstacle_layers.remove(name);
+        }
+    }
+
+    pub fn obstacle_layers(&self) -> &BTreeMap<String, Vec<String>> {
+        &self.obstacle_layers
+    }
+
+    pub fn set_obstacle_layers(&mut self, name: &str, layers: Vec<String>) {
+        let unusual = if layers == [DEFAULT_SIGHT_LAYER] { None } else { Some(layers) };
+        set(&mut self.obstacle_layers, &mut self.changed.obstacles, name, unusual);
+    }
+
+    pub fn restore_obstacle_layers(&mut self, layers: BTreeMap<String, Vec<String>>) {
+        set_all(&mut self.obstacle_layers, &mut self.changed.obstacles, layers);
+    }
+
+    /// Brings the obstacles that block sight and sound up to date. Call it before [`apply_to`](Self::apply_to).
+    pub(crate) fn apply_to_blockers(&self, blockers: &mut Volumes<Vec<String>>) {
+        for name in &self.changed.obstacles {
+            let layers =
+                || self.obstacle_layers.get(name).cloned().unwrap_or_else(|| vec![DEFAULT_SIGHT_LAYER.to_owned()]);
+            match self.obstacles.get(name) {
+                Some(&(volume, true)) => blockers.set(name, Some((volume, layers()))),
+                _ => blockers.set(name, None),
+            }
         }
     }
 

@@ -58,6 +58,7 @@ pub use watch::{Phase, Watch};
 use crate::brains::Library;
 use crate::logic::{AssetPath, Clock, EntityId, Registry};
 use crate::project::{Assets, Checked, Level, Project, ProjectError};
+use crate::sim::senses::{SightRay, SightTest};
 use crate::sim::{Event, RayCast, Sim, Stage, View};
 pub use crate::sim::{Input, InputError, NavOrder, SpawnBatch, WaitingFor};
 
@@ -169,12 +170,19 @@ impl World {
     }
 
     /// Makes sight, cover and queries use the game's line-of-sight test in place of the level's geometry. `None` goes back
-    /// to the geometry.
+    /// to the geometry. Obstacles and shut doors block sight either way.
     ///
     /// The test must return **true if the line is clear**. It may be called from several threads at once. A run is
     /// deterministic only if the test is.
     pub fn set_ray_cast(&mut self, cast: Option<RayCast>) {
-        Arc::make_mut(&mut self.view).ray_cast = cast;
+        let test = cast.map(|cast| Arc::new(move |ray: &SightRay| cast(ray.from, ray.to, ray.layers)) as SightTest);
+        self.set_sight_test(test);
+    }
+
+    /// Works like [`set_ray_cast`](Self::set_ray_cast), for a test that needs to know who is looking at whom, such as to
+    /// leave out their own colliders. Each of the two replaces the other.
+    pub fn set_sight_test(&mut self, test: Option<SightTest>) {
+        Arc::make_mut(&mut self.view).ray_cast = test;
     }
 
     /// An entity's name, if it is in the world or left it in the last step.

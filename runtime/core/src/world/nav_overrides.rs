@@ -74,6 +74,7 @@ impl NavOverrides {
         }
         for new in after.iter().filter(|obstacle| !before.contains(obstacle)) {
             self.edits.set_obstacle(&new.name, Some((new.volume, new.enabled)));
+            self.edits.set_obstacle_layers(&new.name, new.sight_layers.clone());
         }
     }
 
@@ -81,9 +82,11 @@ impl NavOverrides {
     pub fn apply_to(&mut self, stage: &mut Stage) {
         if std::mem::take(&mut self.is_stage_replaced) {
             *stage = self.baked.clone();
+            stage.obstacles = Default::default();
             self.edits.mark_all_changed();
         }
         if self.edits.has_changes() {
+            self.edits.apply_to_blockers(&mut stage.obstacles);
             self.edits.apply_to(stage.meshes.iter_mut().map(|(_, mesh)| Arc::make_mut(mesh)));
         }
     }

@@ -14,7 +14,7 @@ use super::entities::EntityData;
 use crate::brains::Library;
 use crate::logic::{Clock, Key};
 use crate::perception::Footsteps;
-use crate::sim::{Body, EventKind, Motion, NoiseIndex, Sim, View, WaitingFor};
+use crate::sim::{Body, EventKind, Motion, NoiseIndex, Perceiver, Sim, View, WaitingFor};
 use crate::spawn::LevelOfDetail;
 
 pub(super) struct Perception<'a> {
@@ -66,18 +66,20 @@ impl Perception<'_> {
         let Self { noises, view, clock } = *self;
         body.update_tactics(clock);
         let (id, feet) = (body.id, motion.feet);
+        let stature = body.eye_stature();
+        let perceiver = Perceiver { id, feet, stature, view, clock };
         let Some(senses) = &mut body.senses else { return };
         let interval = schedule.look_interval.max(1);
         if schedule.has_turn(interval, clock) {
-            senses.look(id, feet, interval as f32 / clock.rate as f32, view, clock, &mut body.outbox);
+            senses.look(&perceiver, interval as f32 / clock.rate as f32, &mut body.outbox);
         }
-        senses.listen(id, feet, noises, view, clock, &mut body.outbox);
+        senses.listen(&perceiver, noises, &mut body.outbox);
         body.learn_from_squad(view, clock);
         let Some(senses) = &mut body.senses else { return };
         let memory = senses.memory();
         senses.awareness.update(&feet, memory, clock, |lost| body.outbox.push(EventKind::TargetLost(lost)));
         if let Some(controller) = controller {
-            senses.keep_keys_written(&mut controller.brain.blackboard, clock);
+            senses.keep_keys_written(&mut controller.brain.blackboard, view, clock);
         }
     }
 }

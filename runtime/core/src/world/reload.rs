@@ -109,6 +109,14 @@ impl World {
         view.library = self.logic.library.clone();
         view.queries = self.logic.queries.clone();
         view.project_names = self.logic.names.clone();
+        if let Some(level) = self.assets.level(&self.level) {
+            view.routes =
+                Arc::new(level.routes.iter().map(|it| (it.name.as_str().into(), it.waypoints.clone())).collect());
+            view.shadows = Default::default();
+            for shadow in &level.shadows {
+                view.shadows.set(&shadow.name, Some((shadow.volume, shadow.clone())));
+            }
+        }
         self.declare_squads();
 
         let mut placed = ByName::default();

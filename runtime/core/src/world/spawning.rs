@@ -60,8 +60,8 @@ impl World {
             let Some(prefab) = spawner.prefab().cloned() else { return };
             let batch =
                 SpawnBatch { prefab, count, center, radius: spawner.settings.radius, team: spawner.settings.team };
-            let route = body.cold.route.clone();
-            spawns = self.spawn_batch(Sender::Agent(id), &batch, &route);
+            let (route, shared_route) = (body.cold.route.clone(), body.route_name(&self.view).cloned());
+            spawns = self.spawn_batch(Sender::Agent(id), &batch, &route, shared_route.as_deref());
         }
 
         let Some(EntityData { body, .. }) = self.store.get_mut(id) else { return };
@@ -76,8 +76,14 @@ impl World {
         }
     }
 
-    /// The sender gets a warning if the batch cannot spawn. A spawn that has no route of its own gets `route`.
-    pub(super) fn spawn_batch(&mut self, sender: Sender, batch: &SpawnBatch, route: &[Waypoint]) -> Vec<EntityId> {
+    /// The sender gets a warning if the batch cannot spawn. A spawn that has no route of its own gets these.
+    pub(super) fn spawn_batch(
+        &mut self,
+        sender: Sender,
+        batch: &SpawnBatch,
+        route: &[Waypoint],
+        shared_route: Option<&str>,
+    ) -> Vec<EntityId> {
         let mut spawns = Vec::new();
         if let Err(cause) = self.check_prefab(&batch.prefab) {
             self.warn(sender, None, Warning::of_rejected_input(&InputError::CannotSpawn(cause)));
@@ -91,8 +97,9 @@ impl World {
             entity.team = team;
             entity.resets = ["team".to_owned()].into();
         }
-        if resolved.route.is_empty() {
+        if resolved.route.is_empty() && resolved.shared_route.is_none() {
             entity.route = route.to_vec();
+            entity.shared_route = shared_route.map(str::to_owned);
         }
 
         let reach = batch.radius + MIN_SPACING;

@@ -1,13 +1,13 @@
 //! Explains a key's value or a failed move: by perception, by navigation, or because nothing writes the key.
 
 use glam::Vec3;
-use prowl_core::logic::{Comparison, Key, KeyDeclaration, Reading, Value, did_you_mean};
+use prowl_core::logic::{Comparison, Key, KeyDeclaration, Reading, SenseKey, Value, did_you_mean};
 use prowl_core::tactics::TrackerState;
 use prowl_core::world::EntityRef;
 use prowl_nav::{Changes, DEFAULT_SNAP_RANGE, NavMesh, PathTest, Volume};
 
 use super::Reason;
-use super::perception::{of_hearing, of_perception};
+use super::perception::{of_hearing, of_noticing, of_perception};
 use super::words::{number, point, shown};
 
 const TARGET_KEYS: [Key; 8] = [
@@ -63,6 +63,13 @@ pub(crate) fn of_key(key: Key, agent: EntityRef) -> Vec<String> {
         return of_perception(agent);
     } else if [Key::HEARD_NOISE, Key::NOISE_POSITION].contains(&key) {
         return vec![of_hearing(agent)];
+    }
+    match world.view.project_names.sense_keys.find(key) {
+        Some(SenseKey::NoiseKind | SenseKey::NoiseLoudness | SenseKey::NoiseMaker) => return vec![of_hearing(agent)],
+        Some(SenseKey::NoticedPosition | SenseKey::NoticedEntity | SenseKey::NoticedDoor) => {
+            return vec![of_noticing(agent)];
+        }
+        None => {}
     }
     let mut origins = agent.data.trees(world.library()).flat_map(|(_, tree, _)| &tree.origins);
     if let Some(writer) = origins.find(|origin| origin.perceives && origin.keys.contains(&(key, true))) {

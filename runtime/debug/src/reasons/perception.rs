@@ -1,24 +1,88 @@
 //! Explains what an agent sees and hears, and what it does not.
 
 use glam::Vec3;
+use prowl_base::math::Pose;
 use prowl_core::logic::Sense;
-use prowl_core::perception::Sight;
+use prowl_core::perception::{Look, NoticedThing, Sight, SightZone};
+use prowl_core::sim::senses::Medium;
 use prowl_core::world::EntityRef;
 
 use super::words::number;
+
+/// A muffled noise is named for at least this many seconds.
+const RECENT: f32 = 10.0;
 
 pub(crate) fn of_hearing(agent: EntityRef) -> String {
     let Some((senses, hearing)) = agent.data.body.senses.as_ref().zip(agent.hearing()) else {
         return format!("{} has no hearing.", agent.name());
     };
-    match senses.last_noise.point() {
-        Some(at) => format!("It heard a noise {} m away.", number(at.distance(agent.feet().position))),
+    let heard = senses.awareness.last_noise();
+    let mut sentence = match senses.last_noise.point() {
+        Some(at) => {
+            let through = if heard.is_some_and(|heard| heard.is_muffled) { ", through a wall" } else { "" };
+            format!("It heard a noise {} m away{through}.", number(at.distance(agent.feet().position)))
+        }
         None => format!(
             "It has heard nothing in the last {} s, and hearing range is {} m.",
             number(hearing.linger),
             number(hearing.range)
         ),
+    };
+    sentence.extend(of_muffled_noise(agent).map(|muffled| format!(" {muffled}")));
+    sentence
+}
+
+/// A recent noise that the agent would have heard in the open.
+fn of_muffled_noise(agent: EntityRef) -> Option<String> {
+    let (hearing, clock) = (agent.hearing()?, agent.world.clock());
+    let noise = agent.awareness()?.impressions.as_ref()?.muffled.as_ref()?;
+    if clock.has_passed(hearing.linger.max(RECENT), noise.tick) {
+        return None;
     }
+    let surroundings = agent.world.view.surroundings();
+    let wall = surroundings.wall_between(noise.position, noise.listener);
+    let wall = wall.map_or("a door or an obstacle".to_owned(), |wall| surroundings.describe(wall.by));
+    let kind = noise.kind.as_ref().map(|kind| format!(" ({kind})")).unwrap_or_default();
+    Some(format!(
+        "A noise{kind} {} s ago, {} m away, was muffled by {wall}: its reach of {} m is {} m through that, and no open way \
+         is short enough.",
+        tenths(clock.seconds_since(noise.tick + 1)),
+        tenths(noise.position.distance(noise.listener)),
+        tenths(noise.reach),
+        tenths(noise.reach * hearing.through_walls),
+    ))
+}
+
+/// What the agent has noticed, or why it has not.
+pub(crate) fn of_noticing(agent: EntityRef) -> String {
+    let world = agent.world;
+    let Some(sight) = agent.sight() else { return format!("{} has no sight.", agent.name()) };
+    let noticed = agent.awareness().map_or(&[][..], |awareness| awareness.noticed());
+    let is_new = |other: &EntityRef| noticed.iter().all(|it| it.thing != NoticedThing::Entity(other.id()));
+    let has_tag = |other: &EntityRef| {
+        other.data.body.tags.iter().any(|tag| sight.notices.iter().any(|name| name == world.view.tags.name(tag.0)))
+    };
+    let distance = |other: &EntityRef| other.feet().position.distance(agent.feet().position);
+    let others = world.entities().filter(|other| other.id() != agent.id()).filter(has_tag).filter(is_new);
+    let unnoticed = others.min_by(|a, b| distance(a).total_cmp(&distance(b))).map(|other| {
+        let sight = Sight { notice_time: 0.0, ..sight.clone() };
+        format!("{} is {} m away{}.", other.name(), tenths(distance(&other)), why_unseen(other, agent, &sight))
+    });
+    let last = noticed.last().map(|last| {
+        let name = match &last.thing {
+            NoticedThing::Entity(entity) => world.name_of(*entity).map_or("a thing".to_owned(), ToString::to_string),
+            NoticedThing::Door(name) => format!("the open door “{name}”"),
+            _ => "a thing".to_owned(),
+        };
+        let ago = tenths(world.clock().seconds_since(last.tick + 1));
+        format!("It noticed {name} {ago} s ago, and notices each thing once.")
+    });
+    let sentences = Vec::from_iter(last.into_iter().chain(unnoticed));
+    if sentences.is_empty() { "It has seen nothing that is out of place.".to_owned() } else { sentences.join(" ") }
+}
+
+fn tenths(value: f32) -> String {
+    number((value * 10.0).round() / 10.0)
 }
 
 /// Sentences on what the agent senses of its target. With no target, they are about the nearest entity that it looks
@@ -45,7 +109,7 @@ pub(crate) fn of_perception(agent: EntityRef) -> Vec<String> {
         }];
     };
     let name = other.name();
-    let away = number((distance(&other) * 10.0).round() / 10.0);
+    let away = tenths(distance(&other));
     if known.is_some_and(|target| target.visible) {
         return vec![format!("{name} is in sight, {away} m away.")];
     } else if let Some(target) = known {
@@ -64,6 +128,7 @@ pub(crate) fn of_perception(agent: EntityRef) -> Vec<String> {
         Some(sight) => format!("{name} is {away} m away{}.", why_unseen(other, agent, sight)),
         None => format!("{name} is {away} m away, and {} has no sight.", agent.name()),
     });
+    sentences.extend(of_muffled_noise(agent));
     sentences.extend(super::squad::of_unreported(agent, other.id()));
     sentences
 }
@@ -72,21 +137,61 @@ pub(crate) fn of_perception(agent: EntityRef) -> Vec<String> {
 fn why_unseen(other: EntityRef, agent: EntityRef, sight: &Sight) -> String {
     let pose = agent.feet();
     let at = other.feet().position;
-    let stage = agent.world.stage();
-    let eye = pose.position + Vec3::Y * sight.eye_height;
-    let aim = at + Vec3::Y * sight.target_height;
-    let level = agent.awareness().map_or(0.0, |awareness| awareness.level_of(other.id()));
-    if pose.position.distance(at) > sight.range {
-        format!(" and sight range is {} m", number(sight.range))
-    } else if sight.angle < 360.0 && pose.degrees_to(at) > sight.angle / 2.0 {
-        format!(" and {:.0}° to the side, and it sees {}° to each side", pose.degrees_to(at), number(sight.angle / 2.0))
-    } else if let Some(hit) = stage.rays().first_hit_on(eye, aim, &sight.blocked_by) {
-        format!(", behind “{}”", stage.geometry().name_at(hit.triangle))
-    } else if other.data.body.visibility == 0.0 && sight.notice_time > 0.0 {
-        ", with a visibility of 0".to_owned()
-    } else if level > 0.0 && level < 1.0 {
-        format!(" and in view, and is {:.0}% of the way to being noticed", level * 100.0)
+    let view = &agent.world.view;
+    let look = Look {
+        pose,
+        target: at,
+        own_stature: agent.data.body.eye_stature(),
+        target_stature: other.data.body.stature(),
+    };
+    if sight.zone_of(&pose, at, false).is_none() {
+        return why_in_no_zone(pose, at, sight);
+    }
+    let medium = Medium::Sight(&sight.blocked_by);
+    let blockers =
+        Vec::from_iter(sight.lines(&look).map(|[from, to]| view.surroundings().first_blocker(from, to, medium)));
+    let Some(first) = blockers.first() else {
+        let side = if at.y > pose.position.y { "above" } else { "below" };
+        let rise = tenths((at.y - pose.position.y).abs());
+        return format!(" and {rise} m {side} it, and it sees {}° up and down", number(sight.vertical_angle / 2.0));
+    };
+    if let Some(first) = first.filter(|_| blockers.iter().all(Option::is_some)) {
+        let crouching = if other.is_crouching() { "crouching " } else { "" };
+        return format!(", {crouching}behind {}", view.surroundings().describe(first.by));
+    }
+    let awareness = agent.awareness().map_or(0.0, |awareness| awareness.level_of(other.id()));
+    let has_meter = sight.notice_time > 0.0 && awareness < 1.0;
+    let shadow = view.shadow_at(at).filter(|_| sight.zone_of(&pose, at, false) != Some(SightZone::Near));
+    let mut words = match shadow {
+        Some(shadow) if !has_meter && !sight.is_near_enough_in_shadow(&pose, at, shadow.visibility) => {
+            let range = tenths(sight.range * shadow.visibility);
+            return format!(", in the shadow “{}”, where it is noticed only within {range} m", shadow.name);
+        }
+        Some(shadow) => {
+            format!(", in the shadow “{}” with a visibility of {},", shadow.name, number(shadow.visibility))
+        }
+        None => String::new(),
+    };
+    if has_meter && shadow.is_some_and(|shadow| shadow.visibility == 0.0) {
+        words += " and cannot be seen there";
+    } else if has_meter && other.data.body.visibility == 0.0 {
+        return ", with a visibility of 0".to_owned();
+    } else if awareness > 0.0 && awareness < 1.0 {
+        let partly = if blockers.iter().any(Option::is_some) { "partly " } else { "" };
+        words += &format!(" and {partly}in view, and is {:.0}% of the way to being noticed", awareness * 100.0);
     } else {
-        format!(" and has just come into view, and it looks every {} s", number(sight.interval))
+        words += &format!(" and has just come into view, and it looks every {} s", number(sight.interval));
+    }
+    words
+}
+
+fn why_in_no_zone(pose: Pose, at: Vec3, sight: &Sight) -> String {
+    let extents = SightZone::ALL.map(|zone| sight.extent_of(zone));
+    let in_range = extents.into_iter().filter(|&(range, _)| range > 0.0 && pose.position.distance(at) <= range);
+    match in_range.map(|(_, angle)| angle).reduce(f32::max) {
+        Some(angle) => {
+            format!(" and {:.0}° to the side, and it sees {}° to each side", pose.degrees_to(at), number(angle / 2.0))
+        }
+        None => format!(" and sight range is {} m", number(sight.range)),
     }
 }

@@ -23,14 +23,20 @@ impl std::fmt::Debug for LevelGeometry {
     }
 }
 
-impl NavMesh {
+impl RayCaster {
     /// The first surface on a line that an agent could not pass. Glass counts, and what a bake skips does not.
-    fn first_hit(&self, from: Vec3, to: Vec3) -> Option<RayHit> {
-        let rays = self.level_geometry()?;
-        rays.geometry().first_hit(from, to, |part| {
+    #[doc(hidden)]
+    pub fn first_solid_hit(&self, from: Vec3, to: Vec3) -> Option<RayHit> {
+        self.geometry().first_hit(from, to, |part| {
             let traits = &part.traits;
             traits.motion.unwrap_or_default() == Motion::Static && !traits.has_tag(DEFAULT_IGNORE_TAG)
         })
+    }
+}
+
+impl NavMesh {
+    fn first_hit(&self, from: Vec3, to: Vec3) -> Option<RayHit> {
+        self.level_geometry()?.first_solid_hit(from, to)
     }
 
     /// Whether no geometry is on a line.

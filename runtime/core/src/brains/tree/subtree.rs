@@ -73,7 +73,8 @@ impl<H: Host> TreeCompiler<'_, '_, H> {
 
     /// Gives each key of a tree that is not mapped a name that only this call has.
     fn make_keys_private(&self, tree: &Tree, call: usize, compiler: &mut Compiler) {
-        let built_in: Vec<String> = KeyDeclaration::built_in().map(|key| key.name).collect();
+        let built_in: Vec<String> =
+            KeyDeclaration::built_in().chain(KeyDeclaration::of_senses()).map(|key| key.name).collect();
         let calls = tree.nodes().flat_map(|node| node.considerations.iter().map(|it| &it.input).chain([&node.call]));
         for name in calls.flat_map(|call| self.own_keys_in(call)) {
             if name.starts_with('@') || built_in.iter().any(|key| key == name) || compiler.aliases.contains_key(name) {

@@ -1,14 +1,12 @@
 //! Checks the parts of entities and of prefabs.
 
-use std::collections::BTreeMap;
-
 use super::level::require_point;
 use super::scripts::check_fields;
 use super::{CheckContext, Checked, CheckedAsset};
-use crate::brains::{Definition, Library};
+use crate::brains::Definition;
 use crate::logic::{AssetKind, AssetPath, Compiler, FindingCode, Host, MAX_NESTING, did_you_mean};
 use crate::places::{SmartObject, Use};
-use crate::project::{Assets, Entity, Level, Prefab};
+use crate::project::{Assets, Entity, Prefab};
 use crate::spawn::{Director, Spawner};
 
 impl Entity {
@@ -20,10 +18,7 @@ impl Entity {
         compiler.require("threat", self.threat, 0.0..=1e6);
         compiler.require("visibility", self.visibility, 0.0..=1000.0);
         crate::perception::check_body(self.movement.as_ref(), self.sight.as_ref(), self.hearing.as_ref(), compiler);
-        compiler.each("route", &self.route, |compiler, waypoint| {
-            require_point(compiler, "position", waypoint.position);
-            compiler.require("wait", waypoint.wait, 0.0..=1e6);
-        });
+        compiler.each("route", &self.route, |compiler, waypoint| super::routes::check_numbers(waypoint, compiler));
         let interval = self.brain.as_ref().and_then(|brain| brain.think_interval);
         compiler
             .in_field("brain", |compiler| compiler.require("think_interval", interval.unwrap_or(0.0), 0.0..=1000.0));
@@ -114,6 +109,7 @@ pub(super) fn check_own_values(entity: &Entity, assets: &Assets, compiler: &mut 
             compiler.refer_to(spawned, &[AssetKind::Prefab]);
         });
     });
+    compiler.each("route", &entity.route, |compiler, waypoint| super::routes::check_tree(waypoint, compiler));
     for tree in entity.slot_trees() {
         compiler.in_field("smart_object", |compiler| compiler.refer_to(tree, &[AssetKind::Tree]));
     }
@@ -197,38 +193,6 @@ fn check_prefab(path: &AssetPath, prefab: &Prefab, assets: &Assets, compiler: &m
                 FindingCode::Cycle,
                 "Its spawner leads to more spawns of this prefab, without end. Spawn another prefab.".to_owned(),
             );
-        }
-    });
-}
-
-/// Reports each entity that would patrol an empty route, and each spawner whose spawns would.
-pub(super) fn check_routes<H: Host>(level: &Level, assets: &Assets, library: &Library<H>, compiler: &mut Compiler) {
-    // For each logic asset, the first node under it that follows the route.
-    let mut route_nodes = BTreeMap::new();
-    compiler.each("entities", &level.entities, |compiler, entity| {
-        let resolved = assets.resolve_entity(entity);
-        if entity.quiet || !resolved.route.is_empty() {
-            return;
-        }
-        let spawn = resolved.spawner.as_ref().and_then(|spawner| assets.resolve_prefab(spawner.prefab.as_ref()?));
-        let spawn_logic = spawn.as_ref().filter(|spawn| spawn.route.is_empty()).and_then(Entity::logic);
-        for (logic, who) in [(resolved.logic(), ""), (spawn_logic, "A spawn of ")] {
-            let Some(logic) = logic else { continue };
-            let route_node = route_nodes.entry(logic.clone()).or_insert_with(|| {
-                let files = library.files_under(logic);
-                compiler.route_walks.iter().find(|walk| files.contains(&&walk.file)).cloned()
-            });
-            if let Some(node) = route_node {
-                let name = &entity.name;
-                compiler.error(
-                    FindingCode::MissingComponent,
-                    format!(
-                        "{who}{name} has an empty route, but runs {} in `{}`. Add waypoints to {name}, or silence its \
-                     warnings if it is meant to have none.",
-                        node.user, node.file
-                    ),
-                );
-            }
         }
     });
 }

@@ -1,4 +1,4 @@
-//! Checks that the directors, spawners, states and squads that nodes depend on exist.
+//! Checks that the directors, spawners, routes, states and squads that nodes depend on exist.
 
 use std::collections::BTreeSet;
 
@@ -17,7 +17,9 @@ pub(super) fn check_expectations<H: Host>(assets: &Assets, library: &Library<H>,
 
     let mut directors = BTreeSet::new();
     let mut spawners = BTreeSet::new();
+    let mut routes = BTreeSet::from([""]);
     for level in assets.paths().filter_map(|path| assets.level(path)) {
+        routes.extend(level.routes.iter().map(|route| route.name.as_str()));
         // The warning names only the first entity of a level that runs some logic without a squad.
         let mut logic_without_squad = BTreeSet::new();
         for entity in &level.entities {
@@ -43,6 +45,7 @@ pub(super) fn check_expectations<H: Host>(assets: &Assets, library: &Library<H>,
     for (what, problem, known) in [
         (Expected::Director, "no level has a tension director", directors),
         (Expected::Spawner, "no level has a spawner", spawners),
+        (Expected::Route, "no level has a route", routes),
         (Expected::State, "no machine has a state", assets.state_names()),
     ] {
         for it in expected(what).filter(|it| !known.contains(it.name.as_str())) {

@@ -3,7 +3,8 @@
 use glam::Vec3;
 use prowl_nav::{BakeSettings, Volume};
 
-use super::entity::{check_own_values, check_routes, check_spawner};
+use super::entity::{check_own_values, check_spawner};
+use super::routes::check_routes;
 use super::{CheckContext, Checked, CheckedAsset};
 use crate::brains::Definition;
 use crate::logic::{AssetPath, Compiler, FindingCode, Host, did_you_mean};
@@ -83,6 +84,11 @@ fn check_navigation(level: &Level, compiler: &mut Compiler) {
     });
     compiler.require_unique("obstacles", "obstacle", &level.obstacles, |obstacle| &obstacle.name);
     compiler.each("obstacles", &level.obstacles, |compiler, obstacle| check_volume(&obstacle.volume, compiler));
+    compiler.require_unique("shadows", "shadow", &level.shadows, |shadow| &shadow.name);
+    compiler.each("shadows", &level.shadows, |compiler, shadow| {
+        check_volume(&shadow.volume, compiler);
+        compiler.require("visibility", shadow.visibility, 0.0..=1.0);
+    });
 }
 
 /// A missing profile is only a warning, because one archetype may be used in levels with different profiles.

@@ -1,10 +1,12 @@
 //! The checker: it compiles a project's logic, and finds the errors and warnings in all its assets.
 
 mod asset;
+mod cheating;
 mod entity;
 mod expectations;
 mod kinds;
 mod level;
+mod routes;
 pub(super) mod scenario;
 #[cfg(feature = "scripts")]
 mod script_names;
@@ -86,11 +88,13 @@ pub(crate) fn check<H: Host>(assets: &Assets, registry: &Registry<H>, names: Nam
         compiler.begin(path);
         asset.check(path, &mut cx, &mut compiler);
     }
-    let names = project_names(&settings, &registry, &compiler);
+    let mut names = project_names(&settings, &registry, &compiler);
+    names.sense_keys = crate::logic::SenseKeys::take_unused(&settings.keys, &mut compiler);
     #[cfg(feature = "scripts")]
     let names = script_names::with_keys_of_scripts(names, &compiled.reviews, &compiler);
     check_script_uses(assets, &scripts, &library, &mut compiler);
     check_expectations(assets, &library, &mut compiler);
+    cheating::warn_of_cheating(assets, &mut compiler);
     // A file that cannot be read may be the one that writes a key or fires an event.
     if assets.unreadable().next().is_none() {
         warn_of_unwritten_keys(&settings, &mut compiler);

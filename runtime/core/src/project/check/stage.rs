@@ -9,7 +9,7 @@ use crate::assets::locate::add_positions;
 use crate::logic::{AssetPath, FindingCode, Severity, Step, did_you_mean};
 use crate::project::staging::LoadedNavMesh;
 use crate::project::{Assets, Entity, Finding, GeometryFiles, Level, Project, Shape};
-use crate::sim::Stage;
+use crate::sim::{Stage, Waypoint};
 
 /// An agent's radius may be this many times the radius that its navmesh was baked for. A wider agent visibly clips
 /// through walls.
@@ -142,6 +142,16 @@ impl Assets {
                 }
             }
         }
+        for (index, route) in level.routes.iter().enumerate() {
+            let is_off = |point: &Waypoint| stage.mesh(None).is_some_and(|mesh| !is_near(stage, mesh, point.position));
+            if let Some(point) = route.waypoints.iter().position(is_off) {
+                let (number, name) = (point + 1, &route.name);
+                let message = format!(
+                    "Waypoint {number} of the route `{name}` is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it."
+                );
+                warnings.push((item("routes", index), message));
+            }
+        }
         warnings.extend(stage.geometry().doubts().map(|(piece, doubt)| (item("geometry", piece), doubt.clone())));
         warnings
             .extend(unknown_area(&level.filter, level, stage).map(|message| (vec![Step::Field("filter")], message)));
@@ -182,7 +192,8 @@ impl Assets {
             ..Entity::default()
         };
         let mut spawn = self.resolve_with_archetype(&spawn).into_owned();
-        if spawn.route.is_empty() {
+        if spawn.route.is_empty() && spawn.shared_route.is_none() {
+            spawn.shared_route.clone_from(&entity.shared_route);
             spawn.route.clone_from(&entity.route);
         }
         check_agent_placement(&spawn, spawn.movement.as_ref()?, level, stage)
@@ -249,7 +260,8 @@ fn check_agent_placement(entity: &Entity, movement: &NavSettings, level: &Level,
 
     let can_test_routes = !stage.is_streamed() || mesh.has_coarse_graph();
     let mut from = entity.position;
-    for (waypoint, number) in entity.route.iter().zip(1..) {
+    let shared = level.routes.iter().find(|route| Some(&route.name) == entity.shared_route.as_ref());
+    for (waypoint, number) in shared.map_or(&entity.route, |route| &route.waypoints).iter().zip(1..) {
         if !is_near(stage, mesh, waypoint.position) {
             return Some(format!(
                 "Waypoint {number} of {name} is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it."

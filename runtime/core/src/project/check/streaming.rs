@@ -43,7 +43,12 @@ impl Project {
             Err(problem) => return vec![problem],
         };
         let link_ends = level.links.iter().flat_map(|link| [link.start, link.end]);
-        let waypoints = level.entities.iter().flat_map(|entity| &entity.route).map(|waypoint| waypoint.position);
+        let waypoints = level
+            .entities
+            .iter()
+            .flat_map(|entity| &entity.route)
+            .chain(level.routes.iter().flat_map(|route| &route.waypoints))
+            .map(|waypoint| waypoint.position);
         let points = level.entities.iter().map(|entity| entity.position).chain(link_ends).chain(waypoints);
         let points: Vec<Vec3> = points.take(MAX_CHECKED_POINTS).collect();
         for (profile, _) in level.bakes() {

@@ -8,6 +8,7 @@ mod places;
 mod searching;
 mod senses;
 mod spawning;
+mod stealth;
 mod tactics;
 mod world;
 
@@ -27,7 +28,7 @@ type CallResult = Result<Dynamic, String>;
 /// A signature, in which `?` marks an optional argument; a description; and the code.
 type Function = (&'static str, &'static str, fn(&mut CallState, Arguments) -> CallResult);
 
-const GROUPS: [(&str, &[Function]); 14] = [
+const GROUPS: [(&str, &[Function]); 15] = [
     ("Blackboard", brain::BLACKBOARD),
     ("Brain", brain::CONTROL),
     ("Entities", world::ENTITIES),
@@ -39,6 +40,7 @@ const GROUPS: [(&str, &[Function]); 14] = [
     ("Places and squads", places::PLACES),
     ("Doors", doors::DOORS),
     ("Searching", searching::SEARCHING),
+    ("Routes and hiding", stealth::STEALTH),
     ("Spawners and tension", spawning::SPAWNERS),
     ("The manager", spawning::MANAGER),
     ("World", world::WORLD),

@@ -53,7 +53,8 @@ pub const SENSES: &[Function] = &[
     }),
     ("has_line_of_sight(place)", "Returns true if nothing blocks the line from the entity's eyes to a character at that place.", |call, args| {
         call.spend(1)?;
-        reply(call.body.has_line_of_sight(&call.view, args.place(0, call)?))
+        args.place(0, call)?;
+        reply(args.value(0)?.is_some_and(|place| call.body.has_line_of_sight_to(&call.view, &place)))
     }),
     ("set_visibility(share, entity?)", "Sets how quickly others notice an entity. The default is 1.", |call, args| {
         send(call, Input::SetVisibility(args.entity(1, call)?, args.size(0)?))

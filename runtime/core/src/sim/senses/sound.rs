@@ -1,0 +1,159 @@
+//! How a noise gets to a listener.
+//!
+//! Sound that has no straight way follows the floor, and does not go over walls. So a blockout with no ceilings sounds
+//! like the finished level.
+
+use glam::Vec3;
+use prowl_base::math::ground;
+use prowl_nav::Filter;
+
+use super::surroundings::{Blocked, Medium, Surroundings};
+use crate::perception::{HeardNoise, Hearing, Noise};
+
+/// Meters above the floor at which sound travels, and is heard.
+const EAR_HEIGHT: f32 = 1.5;
+/// A noise on the floor starts this many meters above it.
+const OFF_THE_FLOOR: f32 = 0.1;
+/// A walk goes around furniture and keeps away from corners, so it may be this much longer than the way of a sound.
+const WALK_FACTOR: f32 = 1.25;
+const WALK_EXTRA: f32 = 1.5;
+/// A wall is searched for a window in steps of this many meters, and up to this many to each side.
+const WINDOW_STEP: f32 = 0.25;
+const WINDOW_STEPS: u32 = 40;
+/// In meters. Surfaces that are farther apart are two walls.
+const THICKEST_WALL: f32 = 1.5;
+/// The way through a window starts and ends this many meters from the wall.
+const OFF_THE_WALL: f32 = 0.25;
+/// Sound passes only where the level has ground within this many meters below, and so not around the edge of the world.
+const DEEPEST_DROP: f32 = 50.0;
+
+/// A way through the open air that is not straight.
+#[derive(Clone, Copy)]
+struct Detour {
+    length: f32,
+    /// The last corner, on the floor or as high as the listener's feet.
+    opening: Vec3,
+}
+
+impl<'a> Surroundings<'a> {
+    /// A noise as a listener with its feet at this position hears it, by the loudest way.
+    pub fn hear(self, noise: &Noise, feet: Vec3, hearing: &Hearing) -> Option<HeardNoise> {
+        if !hearing.hears(feet, noise) {
+            return None;
+        }
+        let heard = |position: Vec3, reach: f32, is_muffled: bool| {
+            let noise = Noise { position, reach, ..noise.clone() };
+            HeardNoise { loudness: noise.loudness_at(feet), noise, is_muffled }
+        };
+        let Some(wall) = self.wall_between(noise.position, feet) else {
+            return Some(heard(noise.position, noise.reach, false));
+        };
+        let muffled_reach = noise.reach * hearing.through_walls;
+        let distance = noise.position.distance(feet);
+        // A longer detour would be quieter than the way through the wall, or could not be heard.
+        let mut longest = noise.reach.min(hearing.range).min(noise.reach - (muffled_reach - distance));
+        let mut best = None;
+        if longest > distance {
+            best = self.along_floor(noise.position, feet, longest);
+            longest = best.map_or(longest, |best| best.length);
+            best = self.through_window(noise.position, feet, &wall, longest).or(best);
+        }
+        match best {
+            Some(Detour { length, opening }) => {
+                Some(heard(opening, noise.reach - length + opening.distance(feet), false))
+            }
+            None if distance <= muffled_reach => Some(heard(noise.position, muffled_reach, true)),
+            None => None,
+        }
+    }
+
+    /// What is on the straight way from a noise to a listener. Sound passes over what is lower than a person.
+    pub fn wall_between(self, noise: Vec3, feet: Vec3) -> Option<Blocked<'a>> {
+        let ear = feet + Vec3::Y * EAR_HEIGHT;
+        let wall = self.first_blocker(self.raised(noise), ear, Medium::Sound)?;
+        if self.is_open(noise + Vec3::Y * OFF_THE_FLOOR, ear) { None } else { Some(wall) }
+    }
+
+    fn is_open(self, from: Vec3, to: Vec3) -> bool {
+        self.first_blocker(from, to, Medium::Sound).is_none()
+    }
+
+    /// The point at ear height over a noise, or else just under the ceiling.
+    fn raised(self, noise: Vec3) -> Vec3 {
+        let (low, high) = (noise + Vec3::Y * OFF_THE_FLOOR, noise + Vec3::Y * EAR_HEIGHT);
+        // A noise that a game makes in the air, such as a shot, must not rise over a wall.
+        let floor = self.stage.rays().first_solid_hit(low, low - Vec3::Y * (EAR_HEIGHT + OFF_THE_FLOOR));
+        let wanted = high.with_y(floor.map_or(low.y, |floor| low.y.max(floor.position.y + EAR_HEIGHT)));
+        let ceiling = self.first_blocker(low, wanted, Medium::Sound);
+        ceiling.map_or(wanted, |ceiling| low.with_y(low.y.max(ceiling.position.y - OFF_THE_FLOOR)))
+    }
+
+    /// The way through doorways, around corners and up stairs.
+    fn along_floor(self, noise: Vec3, feet: Vec3, longest: f32) -> Option<Detour> {
+        let up = Vec3::Y * EAR_HEIGHT;
+        let is_open = |from: Vec3, to: Vec3| self.first_door(from + up / 2.0, to + up / 2.0, Medium::Sound).is_none();
+        let query = self.stage.mesh(None)?.query(&Filter::default());
+        let walk = query.short_walk([noise, feet], longest * WALK_FACTOR + WALK_EXTRA, &is_open)?;
+        let (&first, &last) = (walk.first()?, walk.last()?);
+        // An end that is off the navmesh must not have been moved through a wall.
+        if !self.is_open(feet + up, last + up) || self.wall_between(noise, first).is_some() && !self.is_inside(noise) {
+            return None;
+        }
+        // Skips each corner that the sound can pass over, from the listener back to the noise.
+        let mut corners = &walk[1..walk.len() - 1];
+        let mut here = feet;
+        let mut length = 0.0;
+        let mut opening = None;
+        while let Some(last) = corners.len().checked_sub(1)
+            && self.wall_between(noise, here).is_some()
+        {
+            let next = (0..last).find(|&index| self.is_open(here + up, corners[index] + up)).unwrap_or(last);
+            length += here.distance(corners[next]);
+            here = corners[next];
+            opening.get_or_insert(here);
+            corners = &corners[..next];
+        }
+        length += here.distance(noise);
+        (length <= longest).then_some(Detour { length, opening: opening.unwrap_or(noise) })
+    }
+
+    /// Whether a noise comes from inside something solid, such as a radio that is a box.
+    fn is_inside(self, noise: Vec3) -> bool {
+        let low = noise + Vec3::Y * OFF_THE_FLOOR;
+        self.stage.rays().first_solid_hit(low, low + Vec3::Y * 2.0 * EAR_HEIGHT).is_some_and(|top| top.normal.y > 0.0)
+    }
+
+    /// The way through an opening in one wall that nobody can walk through: a window, a hatch or a narrow gap.
+    fn through_window(self, noise: Vec3, feet: Vec3, wall: &Blocked, longest: f32) -> Option<Detour> {
+        let (start, ear) = (self.raised(noise), feet + Vec3::Y * EAR_HEIGHT);
+        let across = wall.normal.with_y(0.0).try_normalize().filter(|_| wall.normal.y.abs() < 0.5)?;
+        let across = across * across.dot(ear - start).signum();
+        let thickness = (self.first_blocker(ear, start, Medium::Sound)?.position - wall.position).dot(across);
+        if thickness > THICKEST_WALL {
+            return None;
+        }
+        let has_ground =
+            |point: Vec3| self.stage.rays().first_solid_hit(point, point - Vec3::Y * DEEPEST_DROP).is_some();
+        let mut best: Option<Detour> = None;
+        for along in [across.cross(Vec3::Y), -across.cross(Vec3::Y)] {
+            for step in 1..=WINDOW_STEPS {
+                let on_wall = wall.position + along * (step as f32 * WINDOW_STEP);
+                let front = on_wall - across * OFF_THE_WALL.min((on_wall - start).dot(across));
+                let back = on_wall + across * (thickness + OFF_THE_WALL).min((ear - on_wall).dot(across));
+                let flat = ground(front - start).length() + ground(back - front).length() + ground(ear - back).length();
+                let length = libm::hypotf(flat, feet.y - noise.y);
+                if length >= best.map_or(longest, |best| best.length) {
+                    break;
+                }
+                if self.is_open(front, back)
+                    && self.is_open(start, front)
+                    && self.is_open(back, ear)
+                    && has_ground(back)
+                {
+                    best = Some(Detour { length, opening: back.with_y(feet.y) });
+                }
+            }
+        }
+        best
+    }
+}
