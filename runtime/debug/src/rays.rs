@@ -30,7 +30,7 @@ pub(super) fn step_with_logged_rays(world: &mut World, rays: &[u64]) {
     world.set_sight_test(None);
 }
 
-pub(super) fn step_logging_rays(world: &mut World, test: SightTest) -> Vec<u64> {
+pub(super) fn step_logging_rays(world: &mut World, test: SightTest, step: impl FnOnce(&mut World)) -> Vec<u64> {
     let log = Arc::new(Mutex::new(Vec::new()));
     let (own_log, own_test) = (log.clone(), test.clone());
     world.set_sight_test(Some(Arc::new(move |ray| {
@@ -40,7 +40,7 @@ pub(super) fn step_logging_rays(world: &mut World, test: SightTest) -> Vec<u64> 
         }
         is_clear
     })));
-    world.step();
+    step(world);
     world.set_sight_test(Some(test));
     let mut rays = log.lock().map(|mut log| std::mem::take(&mut *log)).unwrap_or_default();
     rays.sort_unstable();
