@@ -101,10 +101,10 @@ fn a_noise_goes_around_several_corners_and_through_doors_only_while_they_are_ope
         assert_eq!(hear(&mut world, source, 20.0), None);
         world.send(Input::OrderDoor("Front".into(), DoorOrder::Open)).run(40);
         // The way around the corners is 12.4 m.
-        assert_eq!(hear(&mut world, source, 12.3), None);
+        assert_eq!(hear(&mut world, source, 12.1), None);
         let heard = hear(&mut world, source, 20.0).unwrap();
         assert!(
-            (6.0..7.7).contains(&heard.loudness) && heard.noise.position.distance(level.at([3.0, 0.0, 0.0])) < 0.8,
+            (7.0..7.9).contains(&heard.loudness) && heard.noise.position.distance(level.at([3.0, 0.0, 0.0])) < 0.8,
             "{heard:?}"
         );
     }

@@ -92,7 +92,8 @@ impl<'a> Surroundings<'a> {
     fn along_floor(self, noise: Vec3, feet: Vec3, longest: f32) -> Option<Detour> {
         let up = Vec3::Y * EAR_HEIGHT;
         let is_open = |from: Vec3, to: Vec3| self.first_door(from + up / 2.0, to + up / 2.0, Medium::Sound).is_none();
-        let query = self.stage.mesh(None)?.query(&Filter::default());
+        let mesh = self.stage.mesh(None)?;
+        let query = mesh.query(&Filter::default());
         let walk = query.short_walk([noise, feet], longest * WALK_FACTOR + WALK_EXTRA, &is_open)?;
         let (&first, &last) = (walk.first()?, walk.last()?);
         // An end that is off the navmesh must not have been moved through a wall.
@@ -101,20 +102,19 @@ impl<'a> Surroundings<'a> {
         }
         // Skips each corner that the sound can pass over, from the listener back to the noise.
         let mut corners = &walk[1..walk.len() - 1];
+        let mut way = vec![feet];
         let mut here = feet;
-        let mut length = 0.0;
-        let mut opening = None;
         while let Some(last) = corners.len().checked_sub(1)
             && self.wall_between(noise, here).is_some()
         {
             let next = (0..last).find(|&index| self.is_open(here + up, corners[index] + up)).unwrap_or(last);
-            length += here.distance(corners[next]);
             here = corners[next];
-            opening.get_or_insert(here);
+            way.push(here);
             corners = &corners[..next];
         }
-        length += here.distance(noise);
-        (length <= longest).then_some(Detour { length, opening: opening.unwrap_or(noise) })
+        way.push(noise);
+        let length = length_around_corners(&way, mesh.agent_dimensions().radius).max(noise.distance(feet));
+        (length <= longest).then_some(Detour { length, opening: way[1] })
     }
 
     /// Whether a noise comes from inside something solid, such as a radio that is a box.
@@ -156,4 +156,14 @@ impl<'a> Surroundings<'a> {
         }
         best
     }
+}
+
+/// The length of a way whose bends keep `radius` meters from the corners of walls, once it is pulled tight around those.
+fn length_around_corners(way: &[Vec3], radius: f32) -> f32 {
+    let along_bends: f32 = way.windows(2).map(|leg| leg[0].distance(leg[1])).sum();
+    let saved_at = |bend: &[Vec3]| {
+        let [before, after] = [bend[1] - bend[0], bend[2] - bend[1]].map(|leg| ground(leg).normalize_or_zero());
+        radius * before.distance(after)
+    };
+    along_bends - way.windows(3).map(saved_at).sum::<f32>()
 }
