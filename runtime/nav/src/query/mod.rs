@@ -6,6 +6,7 @@ mod escape;
 mod estimate;
 mod filter;
 mod fine;
+mod floor_cells;
 mod frontier;
 mod landmarks;
 mod length;
