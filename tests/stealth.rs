@@ -251,7 +251,7 @@ fn scenarios_order_doors_and_say_what_is_wrong_about_them() {
         Door(name: "Vault", is: Open), Event(who: "World", event: door_closed), Door(name: "Vault", is: Locked)])"#;
     run(in_order, 0);
     assert!(run(r#"(rule: Always, that: [Door(name: "*", is: Shut)])"#, 1).contains("Vault is not shut"));
-    assert!(run(r#"(rule: Never, that: [Door(name: "Vault", is: Locked)])"#, 1).contains("4.00 s, Vault is locked"));
+    assert!(run(r#"(rule: Never, that: [Door(name: "Vault", is: Locked)])"#, 1).contains("4 s, Vault is locked"));
     assert!(run(r#"(within: 0.5, that: [Event(who: "*", event: door_opened)])"#, 1).contains("has not happened"));
 
     let misspelled = scenario(
@@ -261,4 +261,28 @@ fn scenarios_order_doors_and_say_what_is_wrong_about_them() {
     let folder = project_of(&[("l.level.ron", &format!("({ROOMS}, {VAULT})")), ("s.scenario.ron", &misspelled)]);
     let findings = json(folder.path(), &["check", "."], 1).to_string();
     assert!(findings.contains("no door named `Valt`") && findings.contains("no door named `Gate`"), "{findings}");
+}
+
+#[test]
+fn a_leg_is_cut_by_a_locked_door_unless_its_walkers_have_the_key() {
+    let parts = r#"doors: [(name: "Vault", width: 1.2, key_tags: ["boss"])],
+        routes: [(name: "Round", waypoints: [(position: (-5, 0, 5)), (position: (5, 0, 5)), (position: (5, 0, -5))])],
+        entities: [(name: "Ann", position: (8, 0, 8), movement: (), shared_route: "Round", brain: (logic: "t.tree.ron"))]"#;
+    for (mode, legs) in [("Loop", "from 2 to 3, and from 3 to 1."), ("PingPong", "from 2 to 3.")] {
+        let (_folder, mut editor) = in_rooms(parts, &[("t.tree.ron", &format!("(root: Patrol(mode: {mode}))"))]);
+        assert!(!editor.click("Round").shows("cuts the way"));
+        editor.click("Vault").reveal("Locked at first").click("Locked at first");
+        assert!(editor.click("Round").shows(&format!("cuts the way {legs}")));
+        assert!(!editor.click("Ann").reveal("Tags").fill("Tags", "boss").shows("cuts the way"));
+    }
+}
+
+#[test]
+fn a_flying_entity_and_its_waypoints_keep_their_height() {
+    let (_folder, mut editor) = in_rooms(r#"entities: [(name: "Drone", position: (0, 5, 0), movement: ())]"#, &[]);
+    editor.click("Drone").reveal("Flies").click("Flies");
+    let middle = editor.rect_of("3D view").center();
+    editor.drag(middle, middle + vec2(0.0, 100.0)).command("place waypoints").click_in_view(vec2(100.0, 100.0));
+    let drone = &level(&editor).entities[0];
+    assert!(drone.position.z > 1.0 && (drone.position.y, drone.route[0].position.y) == (5.0, 5.0), "{drone:?}");
 }

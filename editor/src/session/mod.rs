@@ -5,7 +5,6 @@
 //! the kind of an asset goes through [`AssetModel`].
 
 mod attachment;
-mod autopilot;
 mod breakpoints;
 mod checking;
 pub mod clipboard;
@@ -20,8 +19,10 @@ mod play;
 mod playback;
 mod project_files;
 mod rename;
+mod routes;
 mod search;
 mod selection;
+mod walking;
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -48,8 +49,9 @@ pub use open_level::{Hidden, OpenLevel};
 pub use play::Play;
 pub use playback::Playback;
 pub use project_files::ProjectFiles;
+pub use routes::{RouteOwner, door_box};
 pub use search::{Finder, Name, Search, SearchHit, SearchQuery, references};
-pub use selection::{ListName, NodeIds, RouteOwner, Selection};
+pub use selection::{ListName, NodeIds, Selection};
 
 pub struct Session {
     pub docs: Documents,
@@ -181,6 +183,7 @@ impl Session {
         let request =
             self.open_level.preview_request(&self.docs, &self.project, self.checker.answered, self.agent.as_ref());
         self.open_level.preview.update(request, block);
+        self.update_route_legs(block);
     }
 
     pub fn navigation(&self) -> Navigation<'_> {

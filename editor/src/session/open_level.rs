@@ -9,7 +9,7 @@ use prowl_core::logic::AssetPath;
 use prowl_core::project::{Finding, Level, Shape};
 use prowl_core::sim::Stage;
 
-use super::{Log, ProjectFiles};
+use super::{Log, ProjectFiles, RouteOwner};
 use crate::document::Documents;
 use crate::text::count;
 use crate::workers::audit::Auditor;
@@ -17,6 +17,7 @@ use crate::workers::background::Waker;
 use crate::workers::bake::{BakeGoal, Baked, Baker, have_same_bake_inputs};
 use crate::workers::overlay::NavMeshOverlayBuilder;
 use crate::workers::preview::{LevelPreview, PreviewRequest};
+use crate::workers::route_legs::RouteLegs;
 
 /// A piece of geometry by its name, or one part of its mesh file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,6 +32,7 @@ pub struct OpenLevel {
     pub auditor: Auditor,
     pub overlay_builder: NavMeshOverlayBuilder,
     pub preview: LevelPreview,
+    pub(super) route_legs: RouteLegs<RouteOwner>,
     pub rebake_on_edit: bool,
     /// The index of the profile whose navmesh is shown, or `None` for the main navmesh.
     pub profile: Option<usize>,
@@ -54,6 +56,7 @@ impl OpenLevel {
             auditor: Auditor::new(wake.clone()),
             overlay_builder: NavMeshOverlayBuilder::new(wake.clone()),
             preview: LevelPreview::new(wake.clone()),
+            route_legs: RouteLegs::new(wake.clone()),
             rebake_on_edit: false,
             profile: None,
             hidden: BTreeSet::new(),

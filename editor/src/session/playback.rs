@@ -10,7 +10,7 @@ use prowl_core::{Seed, World};
 use prowl_debug::link::Attachment;
 use prowl_debug::{AgentDetail, Debugger, Recording};
 
-use super::autopilot::is_autopilot;
+use super::walking::is_autopilot;
 use super::{Play, Session, SessionEvent};
 use crate::workers::bake::BakeGoal;
 use crate::workers::simulation::{Pacing, SimReport, SimulationThread};

@@ -4,58 +4,16 @@ use std::collections::BTreeSet;
 
 use prowl_core::brains::tree::NodeId;
 use prowl_core::logic::AssetPath;
-use prowl_core::places::Waypoint;
-use prowl_core::project::{Finding, Level};
+use prowl_core::project::Finding;
 use prowl_debug::Part;
 
-use super::{AssetModel, Session};
+use super::{AssetModel, RouteOwner, Session};
 
 pub type NodeIds = BTreeSet<NodeId>;
 
 /// A list in an asset, by the name of its field in the file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct ListName(pub &'static str);
-
-/// What holds a list of waypoints, by its index in the level.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum RouteOwner {
-    /// An entity with its own route.
-    Entity(usize),
-    /// One of the level's shared routes.
-    Shared(usize),
-}
-
-impl RouteOwner {
-    pub fn waypoints(self, level: &Level) -> Option<&[Waypoint]> {
-        Some(match self {
-            Self::Entity(index) => &level.entities.get(index)?.route,
-            Self::Shared(index) => &level.routes.get(index)?.waypoints,
-        })
-    }
-
-    /// The owner must exist.
-    pub fn waypoints_mut(self, level: &mut Level) -> &mut Vec<Waypoint> {
-        match self {
-            Self::Entity(index) => &mut level.entities[index].route,
-            Self::Shared(index) => &mut level.routes[index].waypoints,
-        }
-    }
-
-    /// The owner must exist.
-    pub fn name(self, level: &Level) -> &str {
-        match self {
-            Self::Entity(index) => &level.entities[index].name,
-            Self::Shared(index) => &level.routes[index].name,
-        }
-    }
-
-    pub fn selection(self) -> Selection {
-        match self {
-            Self::Entity(index) => Selection::Entity(index),
-            Self::Shared(index) => Selection::Route(index),
-        }
-    }
-}
 
 /// What the inspector shows. Parts of a level are those of the one in the viewport.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -148,22 +106,6 @@ impl Session {
         let placed = self.entities().iter().position(|entity| entity.name == name);
         self.select(placed.map_or(Selection::Nothing, Selection::Entity));
         self.agent = Some(name.to_owned());
-    }
-
-    /// The route that is selected, that has the selected waypoint, or that the selected entity follows.
-    pub fn selected_route(&self) -> Option<RouteOwner> {
-        let (_, level) = self.level()?;
-        let owner = match self.selection {
-            Selection::Route(index) => RouteOwner::Shared(index),
-            Selection::Waypoint(owner, _) => owner,
-            Selection::Entity(index) => {
-                let entity = self.docs.assets().resolve_entity(level.entities.get(index)?);
-                let shared = level.routes.iter().position(|route| Some(&route.name) == entity.shared_route.as_ref());
-                shared.map_or(RouteOwner::Entity(index), RouteOwner::Shared)
-            }
-            _ => return None,
-        };
-        owner.waypoints(level).map(|_| owner)
     }
 
     fn file_of<'a>(&'a self, selection: &'a Selection) -> Option<&'a AssetPath> {

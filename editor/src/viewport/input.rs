@@ -9,6 +9,7 @@ use super::gizmo::GizmoDrag;
 use super::handles::Handle;
 use crate::commands::{Placeable, Request, UiState};
 use crate::editors::level::edits::{move_selected_to, place_in_level, selected_position};
+use crate::editors::level::placement::selection_flies;
 use crate::session::{Selection, Session};
 
 impl Viewport {
@@ -185,6 +186,13 @@ impl Viewport {
         }
         if let Some(marker) = self.marker_at(at, rect, session) {
             session.select(marker);
+            if selection_flies(session) {
+                let position = selected_position(session)?;
+                return Some(DragTarget::Body {
+                    height: position.y,
+                    offset: position - self.camera.on_plane(at, rect, position.y)?,
+                });
+            }
             return Some(DragTarget::Feet(self.camera.project(selected_position(session)?, rect)? - at));
         }
         if self.nav_object_at(at, rect, session).as_ref() == Some(&session.selection) {

@@ -128,7 +128,7 @@ impl Viewport {
             canvas.badge(object);
         }
         self.draw_doors(&canvas, session, &mut taken);
-        self.draw_routes(&canvas, session, &mut taken);
+        self.draw_routes(&canvas, session);
         self.draw_handles(&canvas, session);
         if let Some(DragTarget::Live(name, Some(floor))) = &self.drag_target {
             canvas.line(&circle(*floor, 0.5), (2.0, colors::SELECTION));

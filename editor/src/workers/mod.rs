@@ -7,5 +7,6 @@ pub mod overlay;
 pub mod overlay_shapes;
 pub mod preview;
 pub mod reachability;
+pub mod route_legs;
 pub mod scenarios;
 pub mod simulation;

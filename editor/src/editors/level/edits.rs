@@ -138,8 +138,11 @@ pub fn place_in_level(session: &mut Session, what: Placeable, at: Vec3) {
         }),
         Placeable::Waypoint => owner.and_then(|owner| {
             let selected_entity = session.selection.entity().map(Selection::Entity);
+            let flier = session.followers_of(owner).iter().find(|follower| follower.flies).map(|flier| flier.position);
             session.edit_level("Place waypoint", |level| {
-                owner.waypoints_mut(level).push(Waypoint { position, ..Waypoint::default() });
+                let waypoints = owner.waypoints_mut(level);
+                let height = flier.map_or(position.y, |start| waypoints.last().map_or(start, |last| last.position).y);
+                waypoints.push(Waypoint { position: position.with_y(height), ..Waypoint::default() });
                 selected_entity.unwrap_or(owner.selection())
             })
         }),

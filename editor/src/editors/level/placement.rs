@@ -39,17 +39,22 @@ fn changed(lengths: &[f32], before: f32) -> f32 {
     lengths.iter().copied().find(|length| *length != before).unwrap_or(before)
 }
 
+/// Whether the selection is a flying entity, or a waypoint that one follows. These keep their height when they are moved.
+pub fn selection_flies(session: &Session) -> bool {
+    match session.selection {
+        Selection::Entity(index) => {
+            session.entities().get(index).is_some_and(|it| session.docs.assets().resolve_entity(it).flies)
+        }
+        Selection::Waypoint(owner, _) => session.followers_of(owner).iter().any(|follower| follower.flies),
+        _ => false,
+    }
+}
+
 pub fn selected_placement(session: &Session) -> Option<Placement> {
     let (position, (_, level)) = selected_position(session).zip(session.level())?;
-    let point = Placement {
-        position,
-        rotation: None,
-        tilts: false,
-        size: None,
-        is_mesh: false,
-        is_flat: false,
-        is_grounded: true,
-    };
+    let is_grounded = !selection_flies(session);
+    let point =
+        Placement { position, rotation: None, tilts: false, size: None, is_mesh: false, is_flat: false, is_grounded };
     Some(match session.selection {
         Selection::Waypoint(owner, index) => {
             Placement { rotation: Some(Vec3::Y * owner.waypoints(level)?[index].facing.unwrap_or(0.0)), ..point }

@@ -10,7 +10,7 @@ use crate::editors::shared::asset_fields::asset_field;
 use crate::editors::shared::lists::add_named;
 use crate::session::{RouteOwner, Session};
 use crate::text::count;
-use crate::theme::icon;
+use crate::theme::{icon, palette};
 use crate::widgets::{Form, Item, button, hint, title};
 
 pub fn waypoint(form: &mut Form, level: &mut Level, owner: RouteOwner, index: usize, session: &Session) {
@@ -36,8 +36,20 @@ pub fn waypoint(form: &mut Form, level: &mut Level, owner: RouteOwner, index: us
         trees,
         "None",
     );
+    cut_legs(form.ui, session);
     if waypoint.sweep > 0.0 && waypoint.wait == 0.0 {
         hint(form.ui, "The agent looks around while it waits. Give this waypoint a wait.");
+    }
+}
+
+/// Says which legs of the selected route cannot be walked.
+fn cut_legs(ui: &mut Ui, session: &Session) {
+    let Some((owner, (_, level))) = session.selected_route().zip(session.level()) else { return };
+    let waypoints = owner.waypoints(level).unwrap_or_default().len().max(1);
+    let cut = session.legs_of(owner).iter().enumerate().filter(|(_, leg)| leg.unreached.is_some());
+    let legs = Vec::from_iter(cut.map(|(from, _)| format!("from {} to {}", from + 1, (from + 1) % waypoints + 1)));
+    if !legs.is_empty() && session.play.is_none() {
+        ui.colored_label(palette(ui).bad, format!("A wall or a locked door cuts the way {}.", legs.join(", and ")));
     }
 }
 
@@ -52,7 +64,8 @@ fn add_waypoints_button(ui: &mut Ui, ui_state: &mut UiState) {
 pub fn shared_route(form: &mut Form, route: &Route, session: &Session, ui_state: &mut UiState) {
     form.heading(&count(route.waypoints.len(), "waypoint"));
     form.ui.add_enabled_ui(session.play.is_none(), |ui| add_waypoints_button(ui, ui_state));
-    let followers = session.resolved_entities().filter(|entity| entity.shared_route.as_ref() == Some(&route.name));
+    cut_legs(form.ui, session);
+    let followers = session.selected_route().into_iter().flat_map(|owner| session.followers_of(owner));
     let followers = Vec::from_iter(followers.map(|entity| entity.name.clone()));
     if followers.is_empty() {
         hint(form.ui, "No agent starts on this route. Select an agent, and pick it as its Shared route.");
@@ -91,6 +104,7 @@ pub fn entity_route(
             shares = has_own && button(ui, icon::LINE_SEGMENTS, "Share route").on_hover_text(tip).clicked();
         });
     });
+    cut_legs(form.ui, session);
     if clears {
         entity.route.clear();
         form.record_edit("Clear route");

@@ -68,6 +68,8 @@ pub fn in_words(action: &Action) -> String {
             let verb = DOOR_ORDERS.iter().find(|(known, _)| known == order).map_or("move", |(_, verb)| verb);
             format!("{name} is told to {}", verb.to_lowercase())
         }
+        Action::Team { who, team } => format!("{who} joins team {team}"),
+        Action::Tag { who, tag, has } => format!("{who} {} the tag “{tag}”", if *has { "gets" } else { "loses" }),
         Action::UseDoor { who } => format!("{who} uses the nearest door"),
         Action::Crouch { who, crouches } => format!("{who} {}", if *crouches { "crouches" } else { "stands up" }),
     }
@@ -196,6 +198,8 @@ impl<'a> Choices<'a> {
             (Action::Door { name: self.first_of(NameKind::Door), order: DoorOrder::Open }, "Open, shut or lock a door"),
             (Action::UseDoor { who: who() }, "Have someone use a door"),
             (Action::Crouch { who: who(), crouches: true }, "Crouch or stand up"),
+            (Action::Team { who: who(), team: 1 }, "Change someone's team"),
+            (Action::Tag { who: who(), tag: "player".to_owned(), has: false }, "Give or take a tag"),
             (Action::Link { name: links().next().unwrap_or_default(), open: false }, "Switch a link"),
             (Action::Brain { who: who(), thinks: false }, "Stop or start a brain"),
             (Action::Visibility { who: who(), visibility: 0.5 }, "Set someone's visibility"),
@@ -316,6 +320,13 @@ impl<'a> Choices<'a> {
             }
             Action::Crouch { crouches, .. } => {
                 form.flag("Crouches", "Whether the entity crouches from this time on.", crouches)
+            }
+            Action::Team { team, .. } => {
+                form.integer("Team", "The entity's team from this time on.", team, "", 0..=999)
+            }
+            Action::Tag { tag, has, .. } => {
+                form.text("Tag", "A tag, such as one that guards look for or one that opens a door.", tag);
+                form.flag("Has it", "Whether the entity has the tag from this time on.", has);
             }
             Action::Remove { .. } | Action::UseDoor { .. } => {}
         }

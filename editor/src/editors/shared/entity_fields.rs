@@ -76,6 +76,10 @@ pub fn show(
     let archetype = entity.logic().and_then(|logic| session.docs.assets().resolve_archetype(logic)).unwrap_or_default();
     let body = Body { movement: &mut entity.movement, sight: &mut entity.sight, hearing: &mut entity.hearing };
     body_fields::show(form, body, &archetype, "its archetype", session);
+    if entity.flies || entity.movement.is_some() || archetype.movement.is_some() {
+        form.ui.separator();
+        form.flag("Flies", "The entity moves in 3D, off the navmesh, as a drone or a fish does.", &mut entity.flies);
+    }
     form.part(
         "Footsteps",
         "The entity makes noise when it walks.",

@@ -122,6 +122,10 @@ pub enum Action {
     UseDoor { who: String },
     /// Makes an entity crouch or stand up.
     Crouch { who: String, crouches: bool },
+    /// Puts an entity in another team.
+    Team { who: String, team: u32 },
+    /// Gives an entity a tag, or takes the tag away.
+    Tag { who: String, tag: String, has: bool },
 }
 
 fn one() -> f32 {
@@ -253,6 +257,8 @@ impl Action {
             | Self::Visibility { who, .. }
             | Self::Remove { who }
             | Self::UseDoor { who }
+            | Self::Team { who, .. }
+            | Self::Tag { who, .. }
             | Self::Crouch { who, .. }
             | Self::Spawner { who, .. } => vec![who],
             Self::Obstacle { .. }

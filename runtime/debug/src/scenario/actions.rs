@@ -71,6 +71,9 @@ fn inputs_for(action: &Action, world: &World) -> Result<Vec<Input>, String> {
             let inputs = Vec::from_iter(doors.map(|door| Input::OrderDoor(door.name().to_string(), *order)));
             if inputs.is_empty() { Err(format!("No door named `{name}` is in the world.")) } else { Ok(inputs) }
         }
+        Action::Team { who, team } => each(who, &|it| vec![Input::SetTeam(it.id(), *team)]),
+        Action::Tag { who, tag, has: true } => each(who, &|it| vec![Input::AddTag(it.id(), tag.clone())]),
+        Action::Tag { who, tag, has: false } => each(who, &|it| vec![Input::RemoveTag(it.id(), tag.clone())]),
         Action::UseDoor { who } => each(who, &|it| vec![Input::UseDoor(it.id())]),
         Action::Crouch { who, crouches } => each(who, &|it| vec![Input::Crouch(it.id(), *crouches)]),
     }

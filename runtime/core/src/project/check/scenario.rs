@@ -146,6 +146,9 @@ impl KnownNames<'_> {
                 compiler,
             ),
             Action::Door { name, .. } => self.check_door(name, compiler),
+            Action::Tag { tag, .. } if tag.is_empty() => {
+                compiler.error(FindingCode::MissingValue, "The tag is empty. Give it a name.".to_owned());
+            }
             Action::Spawn { prefab, .. } => {
                 compiler.refer_to(prefab, &[AssetKind::Prefab]);
             }
