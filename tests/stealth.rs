@@ -286,3 +286,88 @@ fn a_flying_entity_and_its_waypoints_keep_their_height() {
     let drone = &level(&editor).entities[0];
     assert!(drone.position.z > 1.0 && (drone.position.y, drone.route[0].position.y) == (5.0, 5.0), "{drone:?}");
 }
+
+#[test]
+fn scenarios_switch_routes_teams_and_tags_and_crouch() {
+    let parts = r#"routes: [(name: "East", waypoints: [(position: (8, 0, 8))]), (name: "West", waypoints: [(position: (-8, 0, 8))])],
+        doors: [(name: "Vault", width: 1.2, locked: true, key_teams: [7])],
+        obstacles: [(name: "Desk", volume: (position: (0, 0, -7), shape: Box(4, 1.2, 0.4)))],
+        entities: [(name: "Ann", position: (0, 0, 8), movement: (speed: 9), shared_route: "West", brain: (logic: "t.tree.ron")),
+            (name: "Bob", position: (0, 0, 0.8), movement: ()),
+            (name: "Eye", position: (0, 0, -2), brain: (), sight: (memory: 0)),
+            (name: "Spy", position: (0, 0, -7.8), movement: ())]"#;
+    let sees = r#"Key(who: "Eye", key: "target_visible", test: Equal, value: true)"#;
+    let cases = [
+        (
+            r#"(action: Route(who: "Ann", name: "East"))"#,
+            r#"(that: [Near(who: "Ann", spot: Point((8, 0, 8)), metres: 1)])"#.to_owned(),
+        ),
+        (
+            r#"(action: Team(who: "Bob", team: 7)), (at: 1, action: UseDoor(who: "Bob"))"#,
+            r#"(that: [Door(name: "Vault", is: Open)])"#.to_owned(),
+        ),
+        (
+            r#"(at: 1, action: Tag(who: "Spy", tag: "player", has: true)), (at: 3, action: Crouch(who: "Spy", crouches: true))"#,
+            format!("(that: [{sees}]), (rule: Never, after: 4, that: [{sees}])"),
+        ),
+    ];
+    for (happenings, expect) in cases {
+        for (happenings, status) in
+            [(happenings, 0), (happenings.split(")), ").last().filter(|last| *last != happenings).unwrap_or(""), 1)]
+        {
+            let (level, scenario) = (format!("({ROOMS}, {parts})"), scenario(happenings, &expect));
+            let folder = project_of(&[
+                ("l.level.ron", &level),
+                ("t.tree.ron", "(root: Patrol())"),
+                ("s.scenario.ron", &scenario),
+            ]);
+            json(folder.path(), &["test", "."], status);
+        }
+    }
+}
+
+#[test]
+fn a_renamed_door_or_route_is_renamed_wherever_this_level_means_it() {
+    let parts = format!(
+        r#"{VAULT}, routes: [(name: "Round", waypoints: [(position: (5, 0, 5))])], entities: [(name: "Ann", shared_route: "Round")]"#
+    );
+    let actions = r#"(action: Route(who: "Ann", name: "Round")), (action: Door(name: "Vault", order: Open))"#;
+    let test = scenario(
+        actions,
+        r#"(that: [Door(name: "Vault", is: Open), Event(who: "*", event: door_opened, name: "Vault")])"#,
+    );
+    let other_level = r#"(doors: [(name: "Vault", width: 1)])"#;
+    let files = [
+        ("s.scenario.ron", test.as_str()),
+        ("t.tree.ron", r#"(root: SetRoute(route: "Round"))"#),
+        ("z.level.ron", other_level),
+    ];
+    let (_folder, mut editor) = in_rooms(&parts, &files);
+    let before = editor.assets().clone();
+    let mentions = |editor: &Driver, file: &str, name: &str| {
+        format!("{:?}", editor.assets().get(&asset(file))).matches(name).count()
+    };
+    editor.click("Round").fill("Name", "Night watch").click("Vault").fill("Name", "Safe");
+    assert_eq!(
+        ["l.level.ron", "t.tree.ron", "s.scenario.ron"].map(|file| mentions(&editor, file, "Night watch")),
+        [2, 1, 1]
+    );
+    assert_eq!(["l.level.ron", "s.scenario.ron", "z.level.ron"].map(|file| mentions(&editor, file, "Safe")), [1, 3, 0]);
+    assert_eq!(editor.click("Undo").click("Undo").assets(), &before);
+
+    assert!(
+        editor
+            .click("Round")
+            .press(Modifiers::NONE, Key::Delete)
+            .shows("3 places where the route “Round” is still used")
+    );
+}
+
+#[test]
+fn the_noise_tool_shows_where_a_noise_would_carry_before_play() {
+    let (_folder, mut editor) = in_rooms(VAULT, &[]);
+    editor.click("Make a noise").click_in_view(vec2(100.0, 30.0)).play_for(0.0);
+    assert!(editor.shows("Noise is heard") && editor.shows("Heard through a wall"));
+    assert!(!editor.click_in_view(vec2(100.0, 150.0)).play_for(0.0).shows("Heard through a wall"));
+    assert!(!editor.press(Modifiers::NONE, Key::Escape).play_for(0.0).shows("Noise is heard"));
+}

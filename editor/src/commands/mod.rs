@@ -207,6 +207,7 @@ impl Command {
             Self::CutOff => session.open_level.baker.staged.bounds().is_some(),
             Self::Bake | Self::PlayOrPause | Self::Step | Self::Probe(_) => session.level().is_some(),
             Self::Stop => is_playing || session.playback.is_about_to_play(),
+            Self::Stimulus(StimulusKind::Noise) => session.level().is_some(),
             Self::Gait(_) | Self::Stimulus(_) | Self::SaveRecording | Self::SaveAsScenario => is_playing,
             Self::Player(_) => session.play.as_ref().is_some_and(|play| !play.is_paused && play.player().is_some()),
             Self::StepBack => {

@@ -295,6 +295,6 @@ fn run(t: &mut Table, _: &TableParts) {
     t.add(Player(PlayerKey::Throw), "Player throws", icon::BASEBALL, "Makes a noise at the floor under the pointer, or else ahead of the player.").shortcut(PLAIN, Key::Q);
     t.add(Player(PlayerKey::Strike), "Player strikes", icon::HAND_FIST, "Deals 100 damage to the agent beside the player, to silence it.").shortcut(PLAIN, Key::X);
     t.separator();
-    t.add(Stimulus(Noise), "Make a noise", icon::MEGAPHONE, "Click the floor to make a noise there.");
+    t.add(Stimulus(Noise), "Make a noise", icon::MEGAPHONE, "Shows where a noise at the pointer would carry. While playing, a click makes it.");
     t.add(Stimulus(Damage), "Deal damage", icon::SWORD, "Click an agent to damage it.");
 }

@@ -22,6 +22,7 @@ mod rename;
 mod routes;
 mod search;
 mod selection;
+mod senses;
 mod walking;
 
 use std::borrow::Cow;
@@ -184,6 +185,7 @@ impl Session {
             self.open_level.preview_request(&self.docs, &self.project, self.checker.answered, self.agent.as_ref());
         self.open_level.preview.update(request, block);
         self.update_route_legs(block);
+        self.update_sense_preview(block);
     }
 
     pub fn navigation(&self) -> Navigation<'_> {

@@ -9,7 +9,9 @@ use prowl_core::logic::AssetPath;
 use prowl_core::project::{Finding, Level, Shape};
 use prowl_core::sim::Stage;
 
-use super::{Log, ProjectFiles, RouteOwner};
+use super::routes::RouteLegs;
+use super::senses::SensePreview;
+use super::{Log, ProjectFiles};
 use crate::document::Documents;
 use crate::text::count;
 use crate::workers::audit::Auditor;
@@ -17,7 +19,6 @@ use crate::workers::background::Waker;
 use crate::workers::bake::{BakeGoal, Baked, Baker, have_same_bake_inputs};
 use crate::workers::overlay::NavMeshOverlayBuilder;
 use crate::workers::preview::{LevelPreview, PreviewRequest};
-use crate::workers::route_legs::RouteLegs;
 
 /// A piece of geometry by its name, or one part of its mesh file.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,7 +33,8 @@ pub struct OpenLevel {
     pub auditor: Auditor,
     pub overlay_builder: NavMeshOverlayBuilder,
     pub preview: LevelPreview,
-    pub(super) route_legs: RouteLegs<RouteOwner>,
+    pub(super) route_legs: RouteLegs,
+    pub senses: SensePreview,
     pub rebake_on_edit: bool,
     /// The index of the profile whose navmesh is shown, or `None` for the main navmesh.
     pub profile: Option<usize>,
@@ -57,6 +59,7 @@ impl OpenLevel {
             overlay_builder: NavMeshOverlayBuilder::new(wake.clone()),
             preview: LevelPreview::new(wake.clone()),
             route_legs: RouteLegs::new(wake.clone()),
+            senses: SensePreview::new(wake),
             rebake_on_edit: false,
             profile: None,
             hidden: BTreeSet::new(),

@@ -5,11 +5,15 @@ use std::sync::Arc;
 
 use prowl_core::places::{Door, Waypoint};
 use prowl_core::project::{Entity, Level};
-use prowl_nav::{Volume, VolumeShape};
+use prowl_nav::{NavMesh, Volume, VolumeShape};
 
 use super::walking::may_loop;
 use super::{Selection, Session};
+use crate::workers::derived::{ByAddress, Derived};
 use crate::workers::route_legs::{Leg, RouteRequest};
+
+/// The legs of each route. They depend on the documents' revision, the selected entity's route, and the navmesh.
+pub(super) type RouteLegs = Derived<(u64, Option<RouteOwner>, Option<ByAddress<NavMesh>>), Vec<(RouteOwner, Vec<Leg>)>>;
 
 /// What holds a list of waypoints, by its index in the level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -86,17 +90,20 @@ impl Session {
 
     /// The legs of a shared route or of the selected one. They may be a frame or two behind an edit.
     pub fn legs_of(&self, owner: RouteOwner) -> &[Leg] {
-        self.open_level.route_legs.of(&owner)
+        self.open_level.route_legs.result.iter().find(|(other, _)| *other == owner).map_or(&[], |(_, legs)| legs)
     }
 
     pub(super) fn update_route_legs(&mut self, block: bool) {
-        let mesh = self.open_level.overlay_builder.overlay.as_ref().map(|overlay| overlay.mesh.clone());
+        let mesh = self.open_level.overlay_builder.overlay.as_ref().map(|overlay| ByAddress(overlay.mesh.clone()));
         let selected = self.selected_route().filter(|owner| matches!(owner, RouteOwner::Entity(_)));
-        if self.play.is_none() && self.open_level.route_legs.is_outdated(self.docs.revision(), selected, mesh) {
+        let key = (self.docs.revision(), selected, mesh);
+        if self.play.is_none() && self.open_level.route_legs.is_outdated(&key) {
             let shared = (0..self.level().map_or(0, |(_, level)| level.routes.len())).map(RouteOwner::Shared);
             let requests =
-                shared.chain(selected).filter_map(|owner| Some((owner, self.route_request(owner)?))).collect();
-            self.open_level.route_legs.start(requests);
+                Vec::from_iter(shared.chain(selected).filter_map(|owner| Some((owner, self.route_request(owner)?))));
+            self.open_level
+                .route_legs
+                .start(key, move || requests.iter().map(|(owner, request)| (*owner, request.legs())).collect());
         }
         self.open_level.route_legs.poll(block);
     }

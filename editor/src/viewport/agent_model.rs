@@ -26,8 +26,13 @@ pub fn by_distance<'a>(
     let eye = camera.eye();
     let forward = camera.forward();
     let matrix = camera.matrix(rect.aspect_ratio());
-    let instances =
-        agents.map(|it| AgentInstance { feet: it.pose.position, yaw: it.pose.yaw, radius: it.radius, color: it.color });
+    let instances = agents.map(|it| AgentInstance {
+        feet: it.pose.position,
+        yaw: it.pose.yaw,
+        radius: it.radius,
+        stature: it.stature,
+        color: it.color,
+    });
     let is_in_view = |instance: &AgentInstance| {
         let at = matrix * (instance.feet - eye).extend(1.0);
         at.x.abs().max(at.y.abs()) < at.w + 4.0 * HEIGHT * instance.radius

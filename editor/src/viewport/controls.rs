@@ -1,10 +1,11 @@
 //! The buttons, the legend and the probe's answer, which float over the viewport.
 
 use eframe::egui::containers::menu::{MenuButton, MenuConfig};
-use eframe::egui::{Button, Frame, Popup, PopupCloseBehavior, RichText, Sense, Slider, Ui, vec2};
+use eframe::egui::{Button, Color32, Frame, Popup, PopupCloseBehavior, RichText, Sense, Slider, Ui, vec2};
+use prowl_core::draw::Shape;
 use prowl_nav::Bounds;
 
-use super::{Framing, Probe, Viewport, overlay_colors};
+use super::{Framing, Probe, Viewport, heat, overlay_colors};
 use crate::commands::{Command, Gait, GizmoMode, Layer, ProbeKind, StimulusKind, UiState};
 use crate::session::Session;
 use crate::theme::{self, icon, palette};
@@ -154,10 +155,32 @@ impl Viewport {
                 ui.horizontal(|ui| self.stimulus_tool.settings(ui));
             });
         }
-        if self.layers.navmesh {
-            legend(ui, session, &self.layers.hidden_categories(), self.marked_near_misses(session).next().is_some());
-        }
+        self.legend(ui, session);
         player_message(ui, session);
+    }
+
+    fn legend(&self, ui: &mut Ui, session: &Session) {
+        let mut entries = Vec::new();
+        if self.layers.navmesh {
+            let hidden = self.layers.hidden_categories();
+            let shown = session.open_level.overlay_builder.overlay.iter().flat_map(|overlay| overlay.categories());
+            entries.extend(shown.filter(|category| !hidden.contains(category)).filter_map(|category| {
+                Some((overlay_colors::name_of(category)?, overlay_colors::color_of(category).0))
+            }));
+            if self.marked_near_misses(session).next().is_some() {
+                entries.push(("Near miss", theme::scene::ORANGE));
+            }
+        }
+        let of_run = session.play.as_ref().map_or(&[][..], |play| &play.frame.shapes);
+        for (ink, name) in heat::MAPS {
+            if self
+                .shapes_with_carry(session, of_run)
+                .any(|(shape, other)| *other == ink && matches!(shape, Shape::Patch { .. }))
+            {
+                entries.push((name, heat::color_of(ink, 1.0).to_opaque()));
+            }
+        }
+        legend(ui, entries);
     }
 
     fn buttons(&mut self, ui: &mut Ui, session: &mut Session, ui_state: &mut UiState) {
@@ -192,6 +215,9 @@ impl Viewport {
         group(ui, ui_state, &[Command::FrameLevel, Command::FrameSelection, Command::TopView, Command::FollowAgent]);
         ui.separator();
         group(ui, ui_state, &[ProbeKind::Path, ProbeKind::Raycast, ProbeKind::WhyNotWalkable].map(Command::Probe));
+        if session.play.is_none() {
+            group(ui, ui_state, &[Command::Stimulus(StimulusKind::Noise)]);
+        }
         ui.separator();
         let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
         let menu = MenuButton::from_button(Button::new(icon::STACK).frame_when_inactive(false)).config(stays_open);
@@ -225,15 +251,7 @@ fn player_message(ui: &mut Ui, session: &Session) {
     });
 }
 
-fn legend(ui: &mut Ui, session: &Session, hidden: &[OverlayCategory], has_near_misses: bool) {
-    let shown = session.open_level.overlay_builder.overlay.iter().flat_map(|overlay| overlay.categories());
-    let mut entries: Vec<_> = shown
-        .filter(|category| !hidden.contains(category))
-        .filter_map(|category| Some((overlay_colors::name_of(category)?, overlay_colors::color_of(category).0)))
-        .collect();
-    if has_near_misses {
-        entries.push(("Near miss", theme::scene::ORANGE));
-    }
+fn legend(ui: &mut Ui, entries: Vec<(&str, Color32)>) {
     if entries.is_empty() {
         return;
     }

@@ -7,7 +7,7 @@ use super::Viewport;
 use super::driving::held_keys;
 use super::gizmo::GizmoDrag;
 use super::handles::Handle;
-use crate::commands::{Placeable, Request, UiState};
+use crate::commands::{Placeable, Request, StimulusKind, UiState};
 use crate::editors::level::edits::{move_selected_to, place_in_level, selected_position};
 use crate::editors::level::placement::selection_flies;
 use crate::session::{Selection, Session};
@@ -27,7 +27,8 @@ impl Viewport {
         if self.placing.is_some() {
             self.probe = None;
         }
-        if session.play.is_none() || self.placing.is_some() || self.probe.is_some() {
+        let needs_run = self.stimulus_tool.armed == Some(StimulusKind::Damage);
+        if (needs_run && session.play.is_none()) || self.placing.is_some() || self.probe.is_some() {
             self.stimulus_tool.armed = None;
         }
         self.pointer = response.hover_pos().map(|pointer| (pointer, rect));
@@ -67,10 +68,10 @@ impl Viewport {
             if let Some(floor) = floor {
                 probe.click(floor);
             }
-        } else if self.stimulus_tool.armed.is_some()
-            && let Some(play) = &session.play
-        {
-            self.stimulus_tool.click(floor, self.agent_at(at, rect, session).as_deref(), play);
+        } else if self.stimulus_tool.armed.is_some() {
+            if let Some(play) = &session.play {
+                self.stimulus_tool.click(floor, self.agent_at(at, rect, session).as_deref(), play);
+            }
         } else if self.placing == Some(Placeable::Link(None)) {
             self.placing = Some(Placeable::Link(floor));
         } else if let Some(what) = self.placing {

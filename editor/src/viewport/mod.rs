@@ -9,6 +9,7 @@ mod driving;
 mod dropping;
 mod gizmo;
 mod handles;
+mod heat;
 mod input;
 mod nav_overlay;
 mod near_misses;
@@ -155,6 +156,10 @@ impl Viewport {
         if *options != before {
             ui.ctx().request_repaint();
         }
+        let aimed_noise = self.hovered_floor.zip(self.stimulus_tool.noise_reach());
+        if std::mem::replace(&mut session.open_level.senses.aimed_noise, aimed_noise) != aimed_noise {
+            ui.ctx().request_repaint();
+        }
         if let Some(probe) = &mut self.probe {
             probe.update(session, self.hovered_floor);
         }
@@ -225,6 +230,17 @@ impl Viewport {
         self.framing = None;
     }
 
+    /// The agents' debug shapes and the floor that a noise reaches, unless they are switched off.
+    fn shapes_with_carry<'a>(
+        &self,
+        session: &'a Session,
+        shapes: &'a [(Shape, Ink)],
+    ) -> impl Iterator<Item = &'a (Shape, Ink)> + use<'a> {
+        let is_aimed = self.stimulus_tool.noise_reach().is_some();
+        let carry = if self.layers.debug_shapes || is_aimed { session.open_level.senses.carry() } else { &[] };
+        (if self.layers.debug_shapes { shapes } else { &[] }).iter().chain(carry)
+    }
+
     fn frame(&self, session: &Session, visible: &VisibleAgents, rect: Rect) -> SceneFrame {
         let staged = &session.open_level.baker.staged;
         let edited = session.play.as_ref().filter(|play| play.frame.has_added_geometry).map(|play| &play.frame.stage);
@@ -246,6 +262,14 @@ impl Viewport {
             (1..rim.len()).flat_map(move |index| [instance.feet, rim[index - 1], rim[index]])
         });
         let shadows = shadows.collect();
+        let mut decals = heat::triangles(self.shapes_with_carry(session, &visible.shapes));
+        decals.extend([
+            (cones(Ink::Sight), colors::SIGHT.gamma_multiply(0.24)),
+            (cones(Ink::Suspicion), colors::SEARCHING.gamma_multiply(0.4)),
+            (cones(Ink::Alert), colors::ALERT.gamma_multiply(0.42)),
+            (shadows, Color32::from_black_alpha(80)),
+        ]);
+        decals.extend(shadows::patches(session));
         SceneFrame {
             camera: self.camera,
             geometry: edited.or(staged.stage.as_ref()).map(|stage| stage.geometry().clone()),
@@ -258,15 +282,7 @@ impl Viewport {
             instances,
             distant_instances,
             solids: self.door_leaves(session),
-            decals: shadows::patches(session)
-                .into_iter()
-                .chain([
-                    (cones(Ink::Sight), colors::SIGHT.gamma_multiply(0.24)),
-                    (cones(Ink::Suspicion), colors::SEARCHING.gamma_multiply(0.4)),
-                    (cones(Ink::Alert), colors::ALERT.gamma_multiply(0.42)),
-                    (shadows, Color32::from_black_alpha(80)),
-                ])
-                .collect(),
+            decals,
         }
     }
 }

@@ -32,6 +32,7 @@ impl Canvas {
                 Ink::Noise => (1.2, colors::NOISE.gamma_multiply(0.5)),
                 Ink::Place => (1.2, colors::PLACE.gamma_multiply(0.65)),
                 Ink::Claim => (1.2, colors::CLAIM),
+                Ink::Meeting => (2.0, colors::WAITING),
                 Ink::Aggro => (2.0, colors::AGGRO),
                 Ink::Spawner => (1.6, colors::SPAWNER),
                 Ink::Reach => (1.0, colors::SPAWNER.gamma_multiply(0.45)),
@@ -180,7 +181,9 @@ impl Viewport {
 
     /// The hint about the controls for the current tool and state.
     fn advice(&self, session: &Session) -> &'static str {
-        if let Some(advice) = self.probe.as_ref().map(|probe| probe.advice()).or(self.stimulus_tool.advice()) {
+        if let Some(advice) =
+            self.probe.as_ref().map(|probe| probe.advice()).or(self.stimulus_tool.advice(session.play.is_some()))
+        {
             return advice;
         }
         match (self.placing, &session.play, session.level()) {

@@ -1,4 +1,4 @@
-//! Making a noise and dealing damage by hand, while the level plays.
+//! Making a noise and dealing damage by hand.
 
 use eframe::egui::Ui;
 use glam::Vec3;
@@ -62,8 +62,11 @@ impl StimulusTool {
         (self.armed == Some(StimulusKind::Noise)).then_some(self.reach)
     }
 
-    pub fn advice(&self) -> Option<&'static str> {
+    pub fn advice(&self, is_playing: bool) -> Option<&'static str> {
         Some(match self.armed? {
+            StimulusKind::Noise if !is_playing => {
+                "Point at the baked floor to see where a noise carries. Press Esc to finish."
+            }
             StimulusKind::Noise => "Click the floor to make a noise there. Press Esc to finish.",
             StimulusKind::Damage => "Click an agent to damage it. Press Esc to finish.",
         })

@@ -5,9 +5,10 @@ use std::f32::consts::TAU;
 use eframe::egui::Color32;
 use glam::Vec3;
 use prowl_base::math::Pose;
-use prowl_core::draw::{Ink, Shape, draw_cover, draw_sight, draw_slots, draw_spawner};
+use prowl_core::draw::{Ink, Shape, draw_cover, draw_slots, draw_spawner};
 use prowl_core::places::CoverPoint;
 use prowl_core::project::Entity;
+use prowl_core::sim::senses::CROUCHED_STATURE;
 use prowl_core::tactics::TrackerState;
 use prowl_debug::{AgentSummary, Part};
 
@@ -42,6 +43,8 @@ pub struct VisibleAgent {
     pub activity: Option<String>,
     pub pose: Pose,
     pub radius: f32,
+    /// The factor for its height.
+    pub stature: f32,
     pub color: Color32,
     pub is_selected: bool,
     /// Otherwise it is a spawner or a place, and is drawn as its icon.
@@ -53,7 +56,8 @@ pub struct VisibleAgent {
 
 impl VisibleAgent {
     pub fn top(&self) -> Vec3 {
-        self.pose.position + Vec3::Y * if self.has_model { self.radius * agent_model::HEIGHT } else { 0.0 }
+        self.pose.position
+            + Vec3::Y * if self.has_model { self.radius * agent_model::HEIGHT * self.stature } else { 0.0 }
     }
 }
 
@@ -86,6 +90,7 @@ impl VisibleAgents {
             name: agent.name.clone(),
             activity: activity_label(agent, session),
             pose: agent.pose,
+            stature: if agent.is_crouching { CROUCHED_STATURE } else { 1.0 },
             radius: agent.radius.unwrap_or(DEFAULT_RADIUS).max(0.1),
             color: match agent.tracker {
                 Some(TrackerState::Searching) => colors::SEARCHING,
@@ -104,7 +109,7 @@ impl VisibleAgents {
 
     /// The entities as the level defines them, even during play.
     pub fn of_level(session: &Session) -> Self {
-        let mut shapes = Vec::new();
+        let mut shapes = session.open_level.senses.cones().to_vec();
         let is_small = session.entities().len() <= 64;
         for point in &session.open_level.preview.result.cover {
             draw_cover(point, Ink::Place, &mut shapes);
@@ -112,11 +117,12 @@ impl VisibleAgents {
         let agents = session.resolved_entities().enumerate().map(|(index, entity)| {
             let is_selected = session.selection.entity() == Some(index);
             let part = Part::of(&entity);
-            draw_parts(&entity, is_selected, session, &mut shapes);
+            draw_parts(&entity, is_selected, &mut shapes);
             VisibleAgent {
                 name: entity.name.as_str().into(),
                 activity: if is_selected || is_small { Some(String::new()) } else { None },
                 pose: entity.pose(),
+                stature: 1.0,
                 radius: entity.movement.as_ref().map_or(DEFAULT_RADIUS, |movement| movement.radius).max(0.1),
                 color: color_of(part, entity.color, entity.team, entity.player),
                 is_selected,
@@ -129,8 +135,8 @@ impl VisibleAgents {
     }
 }
 
-/// Cones and ranges show for the selection alone.
-fn draw_parts(entity: &Entity, is_selected: bool, session: &Session, shapes: &mut Vec<(Shape, Ink)>) {
+/// Ranges show for the selection alone.
+fn draw_parts(entity: &Entity, is_selected: bool, shapes: &mut Vec<(Shape, Ink)>) {
     let pose = entity.pose();
     let position = pose.position;
     if let Some(height) = entity.cover {
@@ -143,9 +149,6 @@ fn draw_parts(entity: &Entity, is_selected: bool, session: &Session, shapes: &mu
         draw_spawner(spawner, position, is_selected, shapes);
     }
     if is_selected {
-        if let (Some(sight), Some(stage)) = (&entity.sight, &session.open_level.baker.staged.stage) {
-            draw_sight(&pose, sight, stage.rays(), Ink::Sight, shapes);
-        }
         let ranges = [
             (entity.hearing.as_ref().map(|hearing| hearing.range), Ink::Hearing),
             (entity.footsteps.map(|steps| steps.reach), Ink::Noise),

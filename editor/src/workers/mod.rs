@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod background;
 pub mod bake;
+pub mod derived;
 pub mod overlay;
 pub mod overlay_shapes;
 pub mod preview;

@@ -2,11 +2,11 @@
 
 use glam::Vec3;
 use prowl_base::math::Pose;
-use prowl_nav::RayCaster;
 use serde::{Deserialize, Serialize};
 
-use crate::perception::Sight;
+use crate::perception::{Hearing, Noise, Sight};
 use crate::places::{CoverHeight, CoverPoint, SmartObject};
+use crate::sim::senses::Surroundings;
 use crate::spawn::Spawner;
 use crate::tactics::RingSlot;
 use crate::world::{EntityRef, World};
@@ -33,7 +33,7 @@ pub enum Ink {
     Suspicion,
     /// How far an agent hears.
     Hearing,
-    /// A noise, spreading out to its reach.
+    /// A noise, spreading out to its reach, or floor on which it is heard.
     Noise,
     /// From an attacker to its victim.
     Damage,
@@ -49,6 +49,12 @@ pub enum Ink {
     Reach,
     /// The part of an agent's path that is on the coarse graph.
     CoarsePath,
+    /// Floor on which a noise is heard through a wall, a floor or a shut door.
+    MuffledNoise,
+    /// Floor on which a lost target may be.
+    Search,
+    /// The line between two agents that meet.
+    Meeting,
 }
 
 /// One thing to draw, in world space.
@@ -63,6 +69,15 @@ pub enum Shape {
     Marker(Vec3),
     /// A horizontal circle: its center and radius.
     Circle(Vec3, f32),
+    /// One square of a heat map on the floor, with its sides along X and Z.
+    Patch {
+        /// Its center.
+        center: Vec3,
+        /// The length of its sides, in meters.
+        size: f32,
+        /// From 0 to 1.
+        strength: f32,
+    },
 }
 
 /// A target for debug shapes: the editor's viewport, or a game's own debug renderer.
@@ -78,15 +93,29 @@ impl Draw for Vec<(Shape, Ink)> {
     }
 }
 
-/// Draws a view cone on the floor, cut short wherever a wall stands at eye height.
-pub fn draw_sight(pose: &Pose, sight: &Sight, rays: &RayCaster, ink: Ink, canvas: &mut impl Draw) {
-    let (eye, steps) = (pose.position + Vec3::Y * sight.eye_height, (sight.angle / 2.0).clamp(2.0, 180.0) as u32);
-    let rim = (0..=steps).map(|step| {
-        let yaw = pose.yaw + sight.angle.to_radians() * (step as f32 / steps as f32 - 0.5);
-        let end = eye + Pose { yaw, ..*pose }.forward() * sight.range;
-        rays.first_hit_on(eye, end, &sight.blocked_by).map_or(end, |hit| hit.position).with_y(pose.position.y)
-    });
-    canvas.draw(Shape::Fan(std::iter::once(pose.position).chain(rim).collect()), ink);
+/// Draws a fan on the floor for each zone of sight, cut where a target would be hidden. The zones overlap.
+/// `target_stature` is 1 for a standing target.
+pub fn draw_sight(
+    pose: Pose,
+    sight: &Sight,
+    target_stature: f32,
+    surroundings: Surroundings,
+    ink: Ink,
+    canvas: &mut impl Draw,
+) {
+    for zone in surroundings.visible_floor(sight, pose, target_stature) {
+        canvas.draw(Shape::Fan(std::iter::once(pose.position).chain(zone.outline).collect()), ink);
+    }
+}
+
+/// Draws the floor on which a noise is heard, stronger where it is louder. This takes some milliseconds.
+pub fn draw_carry(noise: &Noise, hearing: &Hearing, surroundings: Surroundings, canvas: &mut impl Draw) {
+    let carry = surroundings.carry(noise, hearing);
+    for sample in carry.samples {
+        let patch =
+            Shape::Patch { center: sample.position, size: carry.spacing, strength: sample.loudness / noise.reach };
+        canvas.draw(patch, if sample.is_muffled { Ink::MuffledNoise } else { Ink::Noise });
+    }
 }
 
 /// Draws a cover point as a bracket toward what gives the cover, which is doubled for high cover.
@@ -146,14 +175,25 @@ impl World {
         }
     }
 
-    /// Draws an agent's view cone, hearing range and aggro focus.
+    /// Draws the floor on which an agent would see a target of this stature.
+    #[doc(hidden)]
+    pub fn draw_view(&self, agent: EntityRef, target_stature: f32, canvas: &mut impl Draw) {
+        let Some((sight, awareness)) = agent.sight().zip(agent.awareness()) else { return };
+        let calm = if awareness.suspect().is_some() { Ink::Suspicion } else { Ink::Sight };
+        let ink = if awareness.targets().iter().any(|target| target.visible) { Ink::Alert } else { calm };
+        let sight = Sight { eye_height: sight.eye_height * agent.data.body.eye_stature(), ..sight.clone() };
+        draw_sight(agent.feet(), &sight, target_stature, self.view.surroundings(), ink, canvas);
+    }
+
+    /// Draws an agent's zones of sight, cut by what blocks them, and its hearing range and aggro focus.
     pub fn draw_senses(&self, agent: EntityRef, canvas: &mut impl Draw) {
+        self.draw_view(agent, 1.0, canvas);
+        self.draw_hearing_and_aggro(agent, canvas);
+    }
+
+    #[doc(hidden)]
+    pub fn draw_hearing_and_aggro(&self, agent: EntityRef, canvas: &mut impl Draw) {
         let pose = agent.feet();
-        if let Some((sight, awareness)) = agent.sight().zip(agent.awareness()) {
-            let calm = if awareness.suspect().is_some() { Ink::Suspicion } else { Ink::Sight };
-            let ink = if awareness.targets().iter().any(|target| target.visible) { Ink::Alert } else { calm };
-            draw_sight(&pose, sight, self.stage().rays(), ink, canvas);
-        }
         if let Some(hearing) = agent.hearing() {
             canvas.draw(Shape::Circle(pose.position, hearing.range), Ink::Hearing);
         }

@@ -25,6 +25,8 @@ pub struct Frame {
     pub agents: Vec<AgentSummary>,
     /// Paths, senses, noises, places and claims.
     pub shapes: Vec<(Shape, Ink)>,
+    /// The latest noise that is not a footstep, for a moment after it was made.
+    pub loud_noise: Option<Noise>,
     /// Each obstacle by name, with whether it blocks the way.
     pub obstacles: BTreeMap<String, (Volume, bool)>,
     /// Each door by name.
@@ -109,6 +111,8 @@ pub struct AgentSummary {
     pub suspicion: Option<f32>,
     /// Whether the user can control it.
     pub is_player: bool,
+    /// Whether it crouches.
+    pub is_crouching: bool,
     /// Whether it has a brain that is enabled.
     pub is_thinking: bool,
     /// A label with its behavior and its state. It is `None` if there are too many agents to label.

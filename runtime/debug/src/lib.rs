@@ -34,6 +34,7 @@ pub use frame::{
 
 pub use brains::{Subject, subjects_of};
 pub use notes::Lane;
+pub use observer::{MAX_STEALTH_CONES, is_stealth_level};
 pub use part::Part;
 pub use profile::{NodeCost, Profile};
 pub use reasons::words::for_quoting;

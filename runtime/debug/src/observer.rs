@@ -6,6 +6,7 @@ use std::sync::Arc;
 use prowl_core::brains::tree::NodeId;
 use prowl_core::logic::{AssetPath, EntityId, Value};
 use prowl_core::perception::Noise;
+use prowl_core::project::Level;
 use prowl_core::sim::EventKind;
 use prowl_core::world::{EntityRef, World};
 
@@ -19,8 +20,15 @@ const MAX_ANNOTATED: usize = 64;
 /// If more entities than this have sight, their cones would hide the level. Only the watched agent's senses are drawn
 /// then.
 const MAX_CONES: usize = 3;
+/// In a level with doors or shadows, the player needs to see where it is safe, so up to this many cones are drawn.
+pub const MAX_STEALTH_CONES: usize = 16;
 /// How many of the things that the watched agent has noticed or heard are kept.
 const MAX_SENSED: usize = 6;
+
+/// Whether a level has doors or shadows.
+pub fn is_stealth_level(level: &Level) -> bool {
+    !level.doors.is_empty() || !level.shadows.is_empty()
+}
 
 /// Follows one agent from step to step, and makes frames.
 #[derive(Default)]
@@ -84,14 +92,21 @@ impl Observer {
     /// A frame of the world as it is now. The fields that need the recording are left empty.
     pub fn frame(&self, world: &World) -> Frame {
         let is_small = world.agents().nth(MAX_ANNOTATED).is_none();
-        let has_few_cones = world.entities().filter(|entity| entity.sight().is_some()).nth(MAX_CONES).is_none();
+        let cones = world.entities().filter(|entity| entity.sight().is_some()).take(MAX_STEALTH_CONES + 1).count();
+        let is_for_stealth = world.assets.level(&world.level).is_some_and(is_stealth_level);
+        let shows_all_cones = is_small && cones <= if is_for_stealth { MAX_STEALTH_CONES } else { MAX_CONES };
+        let player = if is_small { world.agents().find(|agent| agent.is_player()) } else { None };
+        let target_stature = player.map_or(1.0, |player| player.data.body.stature());
         let mut shapes = Vec::new();
         world.draw_places(&mut shapes);
         self.recent_stimuli.draw(world, &mut shapes);
         let summarize = |agent: EntityRef| {
             let is_annotated = is_small || self.watched == Some(agent.id());
-            if (is_small && has_few_cones) || self.watched == Some(agent.id()) {
-                world.draw_senses(agent, &mut shapes);
+            if shows_all_cones || self.watched == Some(agent.id()) {
+                world.draw_view(agent, target_stature, &mut shapes);
+            }
+            if (is_small && cones <= MAX_CONES) || self.watched == Some(agent.id()) {
+                world.draw_hearing_and_aggro(agent, &mut shapes);
             }
             if is_annotated {
                 world.draw_agent(agent, &mut shapes);
@@ -142,6 +157,7 @@ impl Observer {
             clock: world.clock(),
             agents,
             shapes,
+            loud_noise: self.recent_stimuli.loud_noise(),
             obstacles,
             doors: doors.collect(),
             closed_links,
@@ -172,6 +188,7 @@ pub(super) fn summary_of(agent: EntityRef) -> AgentSummary {
         tracker: agent.tracker().map(|tracker| tracker.state()),
         suspicion: agent.awareness().filter(|it| it.targets().is_empty()).and_then(|it| Some(it.suspect()?.level)),
         is_player: agent.is_player(),
+        is_crouching: agent.is_crouching(),
         is_thinking: agent.is_thinking(),
         activity: None,
         doing: [Lane::State, Lane::Behavior, Lane::Task].map(|lane| crate::notes::lane_text(agent, lane)),

@@ -70,6 +70,8 @@ pub fn in_words(action: &Action) -> String {
         }
         Action::Team { who, team } => format!("{who} joins team {team}"),
         Action::Tag { who, tag, has } => format!("{who} {} the tag “{tag}”", if *has { "gets" } else { "loses" }),
+        Action::Route { who, name } if name.is_empty() => format!("{who} goes back to its first route"),
+        Action::Route { who, name } => format!("{who} switches to the route {name}"),
         Action::UseDoor { who } => format!("{who} uses the nearest door"),
         Action::Crouch { who, crouches } => format!("{who} {}", if *crouches { "crouches" } else { "stands up" }),
     }
@@ -198,6 +200,7 @@ impl<'a> Choices<'a> {
             (Action::Door { name: self.first_of(NameKind::Door), order: DoorOrder::Open }, "Open, shut or lock a door"),
             (Action::UseDoor { who: who() }, "Have someone use a door"),
             (Action::Crouch { who: who(), crouches: true }, "Crouch or stand up"),
+            (Action::Route { who: who(), name: self.first_of(NameKind::Route) }, "Switch someone's route"),
             (Action::Team { who: who(), team: 1 }, "Change someone's team"),
             (Action::Tag { who: who(), tag: "player".to_owned(), has: false }, "Give or take a tag"),
             (Action::Link { name: links().next().unwrap_or_default(), open: false }, "Switch a link"),
@@ -320,6 +323,10 @@ impl<'a> Choices<'a> {
             }
             Action::Crouch { crouches, .. } => {
                 form.flag("Crouches", "Whether the entity crouches from this time on.", crouches)
+            }
+            Action::Route { name: route, .. } => {
+                let tip = "The route that the entity follows from this time on.";
+                name(form, "Route", tip, route, Some("Its first route"), || self.names_of(NameKind::Route));
             }
             Action::Team { team, .. } => {
                 form.integer("Team", "The entity's team from this time on.", team, "", 0..=999)

@@ -66,6 +66,7 @@ impl AssetPart for Scenario {
             match &mut happening.action {
                 Action::SetKey { key, .. } | Action::SetEntity { key, .. } => visit(NameKind::Key, key),
                 Action::Door { name, .. } => visit(NameKind::Door, name),
+                Action::Route { name, .. } => visit(NameKind::Route, name),
                 Action::Fire { event, .. } => visit(NameKind::Event, event),
                 _ => {}
             }

@@ -122,6 +122,12 @@ pub enum Action {
     UseDoor { who: String },
     /// Makes an entity crouch or stand up.
     Crouch { who: String, crouches: bool },
+    /// Switches an entity to one of the level's routes. With no name, it goes back to the route that it started with.
+    Route {
+        who: String,
+        #[serde(default, skip_serializing_if = "String::is_empty")]
+        name: String,
+    },
     /// Puts an entity in another team.
     Team { who: String, team: u32 },
     /// Gives an entity a tag, or takes the tag away.
@@ -257,6 +263,7 @@ impl Action {
             | Self::Visibility { who, .. }
             | Self::Remove { who }
             | Self::UseDoor { who }
+            | Self::Route { who, .. }
             | Self::Team { who, .. }
             | Self::Tag { who, .. }
             | Self::Crouch { who, .. }

@@ -74,6 +74,10 @@ fn inputs_for(action: &Action, world: &World) -> Result<Vec<Input>, String> {
         Action::Team { who, team } => each(who, &|it| vec![Input::SetTeam(it.id(), *team)]),
         Action::Tag { who, tag, has: true } => each(who, &|it| vec![Input::AddTag(it.id(), tag.clone())]),
         Action::Tag { who, tag, has: false } => each(who, &|it| vec![Input::RemoveTag(it.id(), tag.clone())]),
+        Action::Route { who, name } => {
+            let route = if name.is_empty() { None } else { Some(name) };
+            each(who, &|it| vec![Input::SetRoute(it.id(), route.cloned())])
+        }
         Action::UseDoor { who } => each(who, &|it| vec![Input::UseDoor(it.id())]),
         Action::Crouch { who, crouches } => each(who, &|it| vec![Input::Crouch(it.id(), *crouches)]),
     }

@@ -47,6 +47,7 @@ fn action_of(input: &Input, world: &World) -> Option<Action> {
         Input::SetTeam(id, team) => Action::Team { who: name(id)?, team },
         Input::AddTag(id, tag) => Action::Tag { who: name(id)?, tag, has: true },
         Input::RemoveTag(id, tag) => Action::Tag { who: name(id)?, tag, has: false },
+        Input::SetRoute(id, route) => Action::Route { who: name(id)?, name: route.unwrap_or_default() },
         Input::UseDoor(id) => Action::UseDoor { who: name(id)? },
         Input::Crouch(id, crouches) => Action::Crouch { who: name(id)?, crouches },
         _ => return None,

@@ -149,6 +149,14 @@ impl KnownNames<'_> {
             Action::Tag { tag, .. } if tag.is_empty() => {
                 compiler.error(FindingCode::MissingValue, "The tag is empty. Give it a name.".to_owned());
             }
+            Action::Route { name, .. } if !name.is_empty() => {
+                let routes = self.level.routes.iter().map(|it| it.name.as_str());
+                // An entity follows one route, so a `*` matches nothing here.
+                if routes.clone().all(|route| route != name) {
+                    let hint = did_you_mean(name, routes).unwrap_or_else(|| " Pick another.".to_owned());
+                    compiler.error(FindingCode::UnknownName, format!("The level has no route named `{name}`.{hint}"));
+                }
+            }
             Action::Spawn { prefab, .. } => {
                 compiler.refer_to(prefab, &[AssetKind::Prefab]);
             }
