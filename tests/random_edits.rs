@@ -19,6 +19,30 @@ const TEXTS: [&str; 8] = ["0", "2.5", "-1", "1e30", "", "a \"b\" \\ // c", "åå
 /// These leave the document, and would spend the gestures elsewhere.
 const AVOIDED: [&str; 6] = ["Open", "Find usages", "Import", "View as", "Fit", "Place in"];
 
+/// A project with little but doors, routes and shadows, so that the gestures reach them.
+const STEALTH_FILES: [(&str, &str); 3] = [
+    ("prowl.ron", "(version: 1)"),
+    (
+        "house.level.ron",
+        r#"(
+    version: 1,
+    doors: [(name: "Vault", width: 1.2, locked: true), (name: "Hall", position: (3, 0, 0), width: 1, leaf: "Floor")],
+    routes: [(name: "Round", waypoints: [(position: (1, 0, 2), sweep: 90), (position: (1, 0, -2), facing: 0)])],
+    shadows: [(name: "Corner", volume: ())],
+    geometry: [(name: "Floor", shape: Box(9, 1, 9), position: (0, -0.5, 0))],
+    entities: [(name: "Ann", shared_route: "Round")],
+)"#,
+    ),
+    (
+        "doors.scenario.ron",
+        r#"(
+    version: 1,
+    happenings: [(action: Door(name: "Vault", order: Open)), (action: Route(who: "Ann", name: "Round"))],
+    expect: [(that: [Door(name: "Vault", is: Open)])],
+)"#,
+    ),
+];
+
 fn files(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let paths = Storage::folder(folder).list().unwrap();
     paths.iter().map(|path| (path.to_string(), std::fs::read(folder.join(path.as_str())).unwrap())).collect()
@@ -72,7 +96,13 @@ fn all_the_way(editor: &mut Driver, name: &str) {
 
 fn edit_at_random(sample: &str, row: &str, file: &str, seed: u64) {
     let folder = tempfile::tempdir().unwrap();
-    json(folder.path(), &["new", ".", "--sample", sample], 0);
+    if sample == "stealth" {
+        for (file, text) in STEALTH_FILES {
+            std::fs::write(folder.path().join(file), text).unwrap();
+        }
+    } else {
+        json(folder.path(), &["new", ".", "--sample", sample], 0);
+    }
     let mut comments = Vec::new();
     if file.ends_with(".ron") {
         let plain = std::fs::read_to_string(folder.path().join(file)).unwrap();
@@ -125,6 +155,8 @@ in_each_kind! {
     in_a_behavior: "guard", "greet behavior", "dog/greet.behavior.ron";
     in_an_archetype: "guard", "dog archetype", "dog/dog.archetype.ron";
     in_a_level: "guard", "courtyard level", "courtyard.level.ron";
+    among_doors_routes_and_shadows: "stealth", "house level", "house.level.ron";
+    in_a_scenario_of_doors_and_routes: "stealth", "doors scenario", "doors.scenario.ron";
     in_the_settings: "guard", "Project settings", "prowl.ron";
     in_a_prefab: "hunters", "hunter prefab", "hunter.prefab.ron";
     in_a_query: "arena", "hideout query", "queries/hideout.query.ron";

@@ -59,7 +59,7 @@ impl Viewport {
         match key {
             PlayerKey::UseDoor => play.use_door(),
             PlayerKey::Throw => {
-                let aim = self.pointer.and_then(|(pointer, rect)| self.floor_at(pointer, rect, session));
+                let aim = self.pointer.and_then(|(pointer, rect)| self.standing_floor_at(pointer, rect, session));
                 play.act(PlayerAction::Throw(aim));
             }
             PlayerKey::Strike => play.act(PlayerAction::Strike),

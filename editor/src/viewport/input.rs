@@ -34,6 +34,7 @@ impl Viewport {
         self.pointer = response.hover_pos().map(|pointer| (pointer, rect));
         let is_aiming = self.is_aiming();
         self.hovered_floor = match response.hover_pos() {
+            Some(pointer) if self.stimulus_tool.armed.is_some() => self.standing_floor_at(pointer, rect, session),
             Some(pointer) if is_aiming => self.floor_at(pointer, rect, session),
             _ => None,
         };
@@ -70,13 +71,22 @@ impl Viewport {
             }
         } else if self.stimulus_tool.armed.is_some() {
             if let Some(play) = &session.play {
-                self.stimulus_tool.click(floor, self.agent_at(at, rect, session).as_deref(), play);
+                self.stimulus_tool.click(
+                    self.standing_floor_at(at, rect, session),
+                    self.agent_at(at, rect, session).as_deref(),
+                    play,
+                );
             }
         } else if self.placing == Some(Placeable::Link(None)) {
             self.placing = Some(Placeable::Link(floor));
         } else if let Some(what) = self.placing {
             let Some(floor) = floor else { return };
-            let floor = if what == Placeable::Door { self.floor_under_wall(floor, session) } else { floor };
+            let standing = self.standing_floor_at(at, rect, session).unwrap_or(floor);
+            let floor = match what {
+                Placeable::Door => self.floor_under_wall(standing, session),
+                Placeable::Shadow | Placeable::Route | Placeable::Waypoint => standing,
+                _ => floor,
+            };
             place_in_level(session, what, self.snapping.now(ui).on_grid(floor));
             let is_of_route = matches!(what, Placeable::Route | Placeable::Waypoint);
             self.placing = is_of_route.then_some(Placeable::Waypoint);

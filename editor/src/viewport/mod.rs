@@ -278,6 +278,8 @@ impl Viewport {
             is_stale: staged.ready.is_none(),
             hidden: self.layers.hidden_categories(),
             cut_off,
+            // Deeper faces would close the rooms that the user has cut open to look into.
+            section_depth: if self.cut_off.is_some() { 0.7 } else { storey_cut::CUT_HEIGHT + 0.1 },
             ground_height: staged.bounds().map_or(0.0, |bounds| bounds.min.y - 0.05),
             instances,
             distant_instances,

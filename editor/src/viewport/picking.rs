@@ -37,6 +37,14 @@ impl Viewport {
         rays.first_hit(point, point - Vec3::Y * 1e3, |hit| hit.normal.y > 0.0).map(|hit| hit.position)
     }
 
+    /// The floor under a point of the screen. If the point is on a wall, this is the floor at the wall's foot.
+    pub(super) fn standing_floor_at(&self, at: Pos2, rect: Rect, session: &Session) -> Option<Vec3> {
+        match self.hit(at, rect, session) {
+            Some(hit) if hit.normal.y < 0.5 => self.floor_below(hit.position + hit.normal * 0.1, session),
+            _ => self.floor_at(at, rect, session),
+        }
+    }
+
     /// Seen from above, a doorway is hidden under its lintel. If a point is on something thin with a gap of a door's
     /// height below it, this is the floor of that gap. Otherwise it is the point.
     pub(super) fn floor_under_wall(&self, point: Vec3, session: &Session) -> Vec3 {

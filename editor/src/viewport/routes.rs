@@ -61,8 +61,7 @@ impl Viewport {
             let legs = session.legs_of(owner);
             let is_in_view = |point: Vec3| is_selected || self.is_unobstructed(point + Vec3::Y, session);
             for leg in legs {
-                let stroke =
-                    if leg.unreached.is_some() { (2.4, colors::ALERT) } else { (1.4, color.gamma_multiply(0.75)) };
+                let stroke = if leg.is_cut { (2.4, colors::ALERT) } else { (1.4, color.gamma_multiply(0.75)) };
                 for ends in leg.corners.windows(2).filter(|ends| is_in_view(ends[0].midpoint(ends[1]))) {
                     canvas.line(ends, stroke);
                 }

@@ -47,6 +47,8 @@ pub struct SceneFrame {
     pub hidden: Vec<OverlayCategory>,
     /// Nothing above this height is drawn.
     pub cut_off: f32,
+    /// Inner faces are drawn down to this many meters below the cut-off.
+    pub section_depth: f32,
     pub ground_height: f32,
     pub instances: Vec<AgentInstance>,
     /// The agents that are drawn with the low-detail model.
@@ -238,6 +240,7 @@ impl Pass<'_> {
                 self.triangles(&scene.level_program, triangles, gpu_color(colors::LEVEL, 1.0), solid);
                 if frame.cut_off < f32::MAX {
                     let inside = RenderStates { cull: Cull::Front, ..solid };
+                    scene.section_program.use_uniform("depth", frame.section_depth);
                     self.triangles(&scene.section_program, triangles, gpu_color(colors::SECTION, 1.0), inside);
                 }
             }

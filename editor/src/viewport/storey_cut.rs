@@ -7,7 +7,7 @@ use prowl_base::math::Pose;
 use prowl_nav::RayCaster;
 
 /// The height of the cut above the feet, in meters. It is below the lintel of a usual door, so that doorways show.
-const CUT_HEIGHT: f32 = 2.0;
+pub const CUT_HEIGHT: f32 = 2.0;
 /// A ceiling counts if it is at most this many meters above the feet.
 const HIGHEST_CEILING: f32 = 12.0;
 /// The cut stays until the feet are this many meters from where a ceiling was last near, so that it does not flicker.

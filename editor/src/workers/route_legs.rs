@@ -18,27 +18,35 @@ pub struct RouteRequest {
 /// The way from one waypoint to the next.
 pub struct Leg {
     pub corners: Vec<Vec3>,
+    /// Whether a wall, an obstacle or a locked door cuts it. The corners then lead through any obstacle or door.
+    pub is_cut: bool,
     /// The waypoint that it leads to, if the corners stop short of that.
     pub unreached: Option<Vec3>,
 }
 
 impl RouteRequest {
     pub fn legs(&self) -> Vec<Leg> {
-        let mesh = if self.points.len() > 1 { self.mesh.as_ref() } else { None };
-        let Some(mesh) = mesh.map(|mesh| mesh.carve(self.walls.iter().copied())) else {
-            return self.points.windows(2).map(|ends| Leg { corners: ends.to_vec(), unreached: None }).collect();
+        let Some(mesh) = &self.mesh else {
+            return self
+                .points
+                .windows(2)
+                .map(|ends| Leg { corners: ends.to_vec(), is_cut: false, unreached: None })
+                .collect();
         };
-        let query = mesh.query(&self.filter);
-        let mut path = Path::default();
+        let carved = mesh.carve(self.walls.iter().copied());
         let leg = |ends: &[Vec3]| {
-            if query.find_path(ends[0], ends[1], &mut path).is_err() || path.corners().len() == 0 {
-                return Leg { corners: vec![ends[0]], unreached: Some(ends[1]) };
-            }
-            Leg {
-                corners: path.corners().collect(),
-                unreached: (path.status() != PathStatus::Complete).then_some(ends[1]),
-            }
+            let walked = self.leg_on(&carved, ends[0], ends[1]);
+            if walked.is_cut { Leg { is_cut: true, ..self.leg_on(mesh, ends[0], ends[1]) } } else { walked }
         };
         self.points.windows(2).map(leg).collect()
+    }
+
+    fn leg_on(&self, mesh: &NavMesh, from: Vec3, to: Vec3) -> Leg {
+        let mut path = Path::default();
+        if mesh.query(&self.filter).find_path(from, to, &mut path).is_err() || path.corners().len() == 0 {
+            return Leg { corners: vec![from], is_cut: true, unreached: Some(to) };
+        }
+        let is_cut = path.status() != PathStatus::Complete;
+        Leg { corners: path.corners().collect(), is_cut, unreached: is_cut.then_some(to) }
     }
 }

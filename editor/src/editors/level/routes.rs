@@ -46,7 +46,7 @@ pub fn waypoint(form: &mut Form, level: &mut Level, owner: RouteOwner, index: us
 fn cut_legs(ui: &mut Ui, session: &Session) {
     let Some((owner, (_, level))) = session.selected_route().zip(session.level()) else { return };
     let waypoints = owner.waypoints(level).unwrap_or_default().len().max(1);
-    let cut = session.legs_of(owner).iter().enumerate().filter(|(_, leg)| leg.unreached.is_some());
+    let cut = session.legs_of(owner).iter().enumerate().filter(|(_, leg)| leg.is_cut);
     let legs = Vec::from_iter(cut.map(|(from, _)| format!("from {} to {}", from + 1, (from + 1) % waypoints + 1)));
     if !legs.is_empty() && session.play.is_none() {
         ui.colored_label(palette(ui).bad, format!("A wall or a locked door cuts the way {}.", legs.join(", and ")));

@@ -2,11 +2,14 @@
 #ifdef VERTEX
 void main() {
     offset = position - eye;
-    gl_Position = view * vec4(offset, 1.0);
+    // The underside of a wall must win over the floor that it stands on.
+    gl_Position = in_front(offset, 0.0);
 }
 #else
+uniform float depth;
+
 void main() {
-    if (offset.y + eye.y < cut_off - 0.7) discard;
+    if (offset.y + eye.y < cut_off - depth) discard;
     paint(color);
 }
 #endif

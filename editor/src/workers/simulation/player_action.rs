@@ -3,9 +3,9 @@
 use glam::Vec3;
 use prowl_core::logic::{EntityId, Value};
 use prowl_core::perception::Noise;
+use prowl_core::sim::senses::Medium;
 use prowl_core::world::EntityRef;
 use prowl_core::{Input, World};
-use prowl_nav::Volume;
 
 /// How far the player can throw, in meters.
 const THROW_RANGE: f32 = 12.0;
@@ -44,28 +44,9 @@ impl PlayerAction {
     }
 }
 
-fn is_inside(point: Vec3, volume: &Volume) -> bool {
-    if !(0.0..=volume.size().y).contains(&(point.y - volume.position.y))
-        || point.distance(volume.position) > volume.size().length()
-    {
-        return false;
-    }
-    let rim = Vec::from_iter(volume.base());
-    let sides = || rim.iter().zip(rim.iter().cycle().skip(1)).map(|(&a, &b)| (b - a).cross(point - a).y);
-    sides().all(|side| side >= 0.0) || sides().all(|side| side <= 0.0)
-}
-
 /// The distance along a segment to the first geometry, shut door or obstacle. Glass stops things too.
 fn distance_to_solid(from: Vec3, to: Vec3, world: &World) -> Option<f32> {
-    const OBSTACLE_STEP: f32 = 0.05;
-    let length = from.distance(to);
-    let geometry = world.stage().rays().first_hit(from, to, |_| true).map(|hit| hit.position.distance(from));
-    let doors = world.doors().filter(|door| !door.is_open()).filter_map(|door| Some(door.crossing(from, to)? * length));
-    let obstacles = world.obstacles().filter(|(.., is_enabled)| *is_enabled).filter_map(|(_, volume, _)| {
-        let mut distances = (1..=(length / OBSTACLE_STEP) as u32).map(|step| step as f32 * OBSTACLE_STEP);
-        distances.find(|&distance| is_inside(from.move_towards(to, distance), &volume))
-    });
-    geometry.into_iter().chain(doors).chain(obstacles).reduce(f32::min)
+    Some(world.view.surroundings().first_blocker(from, to, Medium::Sound)?.position.distance(from))
 }
 
 /// A thrown thing flies straight until something stops it, and then drops to the floor.
@@ -74,7 +55,7 @@ fn landing_point(feet: Vec3, ahead: Vec3, aim: Option<Vec3>, world: &World) -> V
     let goal = hand.move_towards(aim.unwrap_or(feet + ahead * PLAIN_THROW) + Vec3::Y * HAND_HEIGHT, THROW_RANGE);
     let end = distance_to_solid(hand, goal, world)
         .map_or(goal, |distance| hand.move_towards(goal, (distance - 0.3).max(0.0)));
-    let floor = world.stage().rays().first_hit(end, end - Vec3::Y * 100.0, |_| true);
+    let floor = world.stage().rays().first_solid_hit(end, end - Vec3::Y * 100.0);
     floor.map_or(end - Vec3::Y * HAND_HEIGHT, |hit| hit.position)
 }
 
