@@ -89,6 +89,13 @@ impl<H: Host> Library<H> {
         self.find(path).into_iter().flat_map(|root| self.reachable_from(root, true)).map(|id| self.path(id)).collect()
     }
 
+    /// The files that run a node with this title, directly or in a subtree.
+    pub(crate) fn files_with_node(&self, title: &str) -> BTreeSet<&AssetPath> {
+        let has_node =
+            |id: &LogicId| self.tree(*id).is_some_and(|tree| tree.origins.iter().any(|it| *it.title == *title));
+        (0..self.entries.len() as u32).map(LogicId).filter(has_node).map(|id| self.path(id)).collect()
+    }
+
     /// An archetype with all that it inherits.
     pub(crate) fn archetype(&self, path: &AssetPath) -> Option<&Archetype> {
         Some(&self.program_of::<Archetype>(self.find(path)?)?.definition)

@@ -107,13 +107,15 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         ("SmartObject", "its smart object"),
         ("RingSlot", "its ring slot"),
         ("Token", "its attack token"),
+        ("Point", "its query's answer"),
     ];
     let release = Declaration::new("Release", "Releases a claim before its branch ends.")
         .listed_under("Places", "hand-waving")
         .summary("Release {what}")
         .param(Param::choice("what", &kinds, "What to release. An agent holds at most one claim of each kind."));
     registry.add_simple_task(release, |args| {
-        let kind = [ClaimKind::Cover, ClaimKind::Slot, ClaimKind::Ring, ClaimKind::Token][args.choice("what")];
+        let kind = [ClaimKind::Cover, ClaimKind::Slot, ClaimKind::Ring, ClaimKind::Token, ClaimKind::Point]
+            [args.choice("what")];
         move |cx: &mut Context<Sim>| {
             cx.agent.body.claims.release(kind);
             Status::Succeeded

@@ -29,23 +29,31 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     };
     let task = "Runs an environment query and writes the result. Fails if no candidate passes, or if a key that the \
         query uses as an origin is unset.";
-    registry.add_task(declare("FindPlace", task, "Find {key} by {query}"), QueryTask::new);
+    registry.add_task(declare("FindPlace", task, "Find {key} by {query}"), |args| {
+        QueryTask::new(args, args.branch_scope())
+    });
+    registry.latest().claims = true;
     let service =
         "Runs an environment query at an interval while its child runs. The child waits for the first result.";
-    registry.add_any_service(declare("RunQuery", service, "Keep {key} by {query}"), true, QueryTask::new);
+    registry.add_any_service(declare("RunQuery", service, "Keep {key} by {query}"), true, |args| {
+        QueryTask::new(args, args.node_scope())
+    });
 }
 
 struct QueryTask {
     node: Scope,
+    /// For a query that claims its answer.
+    claim_scope: Scope,
     query: AssetPath,
     key: Key,
     entity: Option<Key>,
 }
 
 impl QueryTask {
-    fn new(args: &Args) -> Self {
+    fn new(args: &Args, claim_scope: Scope) -> Self {
         Self {
             node: args.node_scope(),
+            claim_scope,
             query: args.asset("query"),
             key: args.key("key"),
             entity: args.optional_key("entity"),
@@ -57,7 +65,7 @@ impl Task<Sim> for QueryTask {
     type State = ();
 
     fn tick(&self, (): &mut (), cx: &mut Context<Sim>) -> Status {
-        let QueryResult { status, position, entity } = cx.run_query(self.node, &self.query);
+        let QueryResult { status, position, entity } = cx.run_query_for(self.node, self.claim_scope, &self.query);
         if status != Status::Running {
             cx.blackboard.put(self.key, position);
             put(self.entity, entity, cx);

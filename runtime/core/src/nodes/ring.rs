@@ -5,13 +5,18 @@ use super::order::{put, target_param};
 use crate::logic::{Bound, Context, Declaration, Ending, Host, Key, Param, Registry, Scope, Status, Task, ValueType};
 use crate::places::ClaimKind;
 use crate::sim::Sim;
+use crate::tactics::RingBearing;
+
+const SIDES: [(&str, &str); 3] =
+    [("Nearest", "nearest to the agent"), ("Target", "from the target's facing"), ("World", "from the world's -Z")];
+const BEARING: &str = "Degrees clockwise from above. From the target's facing, 90 is on its right, and 180 behind it.";
 
 pub(super) fn register(registry: &mut Registry<Sim>) {
     let description = "While its child runs, claims a slot on the rings around a target and writes its position. The \
         key is unset if there is no slot. The child waits for the first answer.";
     let declaration = Declaration::new("HoldRingSlot", description)
         .listed_under("Tactics", "circle-dashed")
-        .summary("Hold {key} around {target}[, at {range}]")
+        .summary("Hold {key} around {target}[, at {range}][, {side} {bearing!}]")
         .param(Param::output(
             "key",
             &[ValueType::Vec3],
@@ -32,7 +37,13 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
                 "Receives whether the slot is on a farther ring than requested.",
             )
             .optional(),
-        );
+        )
+        .param(Param::choice(
+            "side",
+            &SIDES,
+            "Which slot to take: the nearest to the agent, or the nearest to a bearing.",
+        ))
+        .param(Param::number("bearing", 0.0, "°", BEARING).between(-360.0, 360.0).unused_when("side", &["Nearest"]));
     registry.add_any_service(declaration, true, |args| HoldSlot {
         scope: Scope(args.identity),
         key: args.key("key"),
@@ -40,6 +51,9 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         range: args.bound("range"),
         weight: args.bound("weight"),
         standby: args.optional_key("standby"),
+        side: [None, Some(RingBearing::Target as fn(f32) -> RingBearing), Some(RingBearing::World)]
+            [args.choice("side")],
+        bearing: args.bound("bearing"),
     });
 }
 
@@ -50,6 +64,8 @@ struct HoldSlot {
     range: Bound<f32>,
     weight: Bound<f32>,
     standby: Option<Key>,
+    side: Option<fn(f32) -> RingBearing>,
+    bearing: Bound<f32>,
 }
 
 impl Task<Sim> for HoldSlot {
@@ -57,9 +73,11 @@ impl Task<Sim> for HoldSlot {
 
     fn tick(&self, (): &mut (), cx: &mut Context<Sim>) -> Status {
         let (weight, range) = (self.weight.get(cx.blackboard), self.range.get(cx.blackboard));
-        let status = match cx.blackboard.get(self.target) {
-            Some(target) => cx.agent.hold_ring_slot(target, range, weight, self.scope),
-            None => {
+        let bearing = self.side.map(|side| side(self.bearing.get(cx.blackboard)));
+        let status = match (cx.blackboard.get(self.target), bearing) {
+            (Some(target), None) => cx.agent.hold_ring_slot(target, range, weight, self.scope),
+            (Some(target), Some(bearing)) => cx.agent.hold_ring_slot_at(target, bearing, range, weight, self.scope),
+            (None, _) => {
                 cx.agent.body.claims.release(ClaimKind::Ring);
                 Status::Failed
             }

@@ -20,6 +20,12 @@ pub enum Claim {
     Ring(EntityId),
     /// The index of a squad, and the index of one of its attack tokens.
     Token(u32, u32),
+    /// The answer of an environment query: a position in centimeters.
+    Point([i32; 3]),
+    /// The place that a searcher is on its way to: a position in centimeters.
+    SearchPlace([i32; 3]),
+    /// The other agent of a meeting.
+    Partner(EntityId),
 }
 
 /// The kind of a [`Claim`]. An agent holds at most one claim of each kind.
@@ -31,6 +37,9 @@ pub enum ClaimKind {
     Slot,
     Ring,
     Token,
+    Point,
+    SearchPlace,
+    Partner,
 }
 
 impl Claim {
@@ -41,16 +50,40 @@ impl Claim {
             Self::Slot(..) => ClaimKind::Slot,
             Self::Ring(_) => ClaimKind::Ring,
             Self::Token(..) => ClaimKind::Token,
+            Self::Point(_) => ClaimKind::Point,
+            Self::SearchPlace(_) => ClaimKind::SearchPlace,
+            Self::Partner(_) => ClaimKind::Partner,
         }
     }
 
-    /// The cover entity, smart object or ring target, if the claim has one.
+    /// The cover entity, smart object, ring target or partner, if the claim has one.
     pub fn entity(self) -> Option<EntityId> {
         match self {
-            Self::Cover(CoverId::Placed(entity)) | Self::Slot(entity, _) | Self::Ring(entity) => Some(entity),
+            Self::Cover(CoverId::Placed(entity))
+            | Self::Slot(entity, _)
+            | Self::Ring(entity)
+            | Self::Partner(entity) => Some(entity),
             _ => None,
         }
     }
+
+    /// The position of a query's answer or of a searcher's place, in meters.
+    pub fn point(self) -> Option<Vec3> {
+        let (Self::Point(centimeters) | Self::SearchPlace(centimeters)) = self else { return None };
+        Some(Vec3::from(centimeters.map(|length| length as f32 / 100.0)))
+    }
+
+    pub(crate) fn query_answer(position: Vec3) -> Self {
+        Self::Point(centimeters(position))
+    }
+
+    pub(crate) fn search_place(position: Vec3) -> Self {
+        Self::SearchPlace(centimeters(position))
+    }
+}
+
+fn centimeters(position: Vec3) -> [i32; 3] {
+    position.to_array().map(|meters| libm::roundf(meters * 100.0) as i32)
 }
 
 /// A request for a claim. The world answers it after all brains have run.
@@ -107,6 +140,24 @@ impl AgentClaims {
         self.has_changed = true;
     }
 
+    /// Keeps a place in the list for a claim that the world gives with [`set`](Self::set), and not for a request.
+    pub fn hold(&mut self, kind: ClaimKind, scope: Scope) {
+        if self.of(kind).is_none() {
+            self.list.push(HeldClaim { kind, scopes: Vec::new(), claim: None, ask: None });
+            self.has_changed = true;
+        }
+        self.keep_for(kind, scope);
+    }
+
+    /// Does nothing unless the kind is [held](Self::hold).
+    pub fn set(&mut self, kind: ClaimKind, claim: Option<Claim>) {
+        for held_claim in self.list.iter_mut().filter(|held_claim| held_claim.kind == kind && held_claim.claim != claim)
+        {
+            held_claim.claim = claim;
+            self.has_changed = true;
+        }
+    }
+
     /// Adds an owner to a claim, such as a branch that takes over and wants the same claim.
     pub fn keep_for(&mut self, kind: ClaimKind, scope: Scope) {
         for held_claim in &mut self.list {
@@ -124,6 +175,14 @@ impl AgentClaims {
         self.release_where(|held_claim| held_claim.scopes.is_empty());
     }
 
+    /// Like [`leave`](Self::leave), for one kind of claim and one scope.
+    pub fn leave_kind(&mut self, kind: ClaimKind, scope: Scope) {
+        for held_claim in self.list.iter_mut().filter(|held_claim| held_claim.kind == kind) {
+            held_claim.scopes.retain(|&owner| owner != scope);
+        }
+        self.release_where(|held_claim| held_claim.scopes.is_empty());
+    }
+
     pub fn release(&mut self, kind: ClaimKind) {
         self.release_where(|held_claim| held_claim.kind == kind);
     }
@@ -134,6 +193,10 @@ impl AgentClaims {
 
     /// Drops the claims and requests that refer to a removed entity.
     pub fn forget(&mut self, has_left: impl Fn(EntityId) -> bool) {
+        // The meeting stays held, so that its node learns that it has failed, and does not ask for another.
+        if self.claim(ClaimKind::Partner).and_then(Claim::entity).is_some_and(&has_left) {
+            self.set(ClaimKind::Partner, None);
+        }
         self.release_where(|held_claim| match &held_claim.ask {
             Some(ClaimRequest::Ring(target, ..)) if has_left(*target) => true,
             _ => held_claim.claim.and_then(Claim::entity).is_some_and(&has_left),

@@ -75,16 +75,36 @@ pub enum Measure {
     Facing,
     /// The distance to the nearest other agent of the same team, in meters. Ignores the origin.
     AllyDistance,
+    /// How likely the agent's lost target is to be there, from 0 to 1 for the likeliest place of its search map. It has no
+    /// range, and ignores the origin.
+    Likelihood,
 }
 
 impl Measure {
     /// Every measure.
-    pub const ALL: [Self; 6] =
-        [Self::Distance, Self::PathLength, Self::Reachable, Self::LineOfSight, Self::Facing, Self::AllyDistance];
+    pub const ALL: [Self; 7] = [
+        Self::Distance,
+        Self::PathLength,
+        Self::Reachable,
+        Self::LineOfSight,
+        Self::Facing,
+        Self::AllyDistance,
+        Self::Likelihood,
+    ];
 
     /// Whether the result is only 1 or 0. Such a measure has no range.
     pub fn is_yes_or_no(self) -> bool {
         matches!(self, Self::Reachable | Self::LineOfSight)
+    }
+
+    /// Whether a test's range applies. Otherwise the result is from 0 to 1, and holds if it is not 0.
+    pub fn has_range(self) -> bool {
+        !self.is_yes_or_no() && self != Self::Likelihood
+    }
+
+    /// Whether it is measured from a test's origin.
+    pub fn has_origin(self) -> bool {
+        !matches!(self, Self::AllyDistance | Self::Likelihood)
     }
 }
 
@@ -123,13 +143,13 @@ sparse_struct! {
 impl QueryTest {
     /// The test's range and curve, as a utility consideration.
     pub fn mapping(&self) -> Consideration {
-        let (min, max) = if self.measure.is_yes_or_no() { (0.0, 1.0) } else { (self.min, self.max) };
+        let (min, max) = if self.measure.has_range() { (self.min, self.max) } else { (0.0, 1.0) };
         Consideration { min, max, curve: self.curve.clone(), ..Consideration::default() }
     }
 
     /// Whether a candidate with this measured value passes the test.
     pub fn keeps(&self, value: f32) -> bool {
-        let holds = if self.measure.is_yes_or_no() { value > 0.0 } else { (self.min..=self.max).contains(&value) };
+        let holds = if self.measure.has_range() { (self.min..=self.max).contains(&value) } else { value > 0.0 };
         self.rule == Rule::Score || holds == (self.rule == Rule::Require)
     }
 }
@@ -151,6 +171,9 @@ sparse_struct! {
         pub tests: Vec<QueryTest> = Vec::new(),
         /// The result is picked at random from this many of the best candidates.
         pub best_of: u32 = 1,
+        /// Unless it is 0, the agent claims its result, and the result is at least this many meters from those that other
+        /// agents have claimed.
+        pub claim_radius: f32 = 0.0,
         /// Silences the checker's warnings about this query.
         pub quiet: bool = false,
     }
@@ -178,6 +201,7 @@ impl QueryProgram {
         };
         compiler.in_field("generator", |compiler| check_generator(&query.generator, compiler));
         compiler.require("best_of", query.best_of as f32, 1.0..=MAX_POINTS);
+        compiler.require("claim_radius", query.claim_radius, 0.0..=1e6);
         let tests = compiler.each("tests", &query.tests, |compiler, test| {
             let mapping = test.mapping();
             let (Consideration { min, max, .. }, scores) = (&mapping, test.rule == Rule::Score);
@@ -190,9 +214,16 @@ impl QueryProgram {
             compiler.require("weight", test.weight, 0.0..=1000.0);
             check_curve(test.curve.as_ref(), compiler);
             let origin = key_of(compiler, "from", &test.from);
-            (if test.measure == Measure::AllyDistance { None } else { origin }, mapping)
+            (if test.measure.has_origin() { origin } else { None }, mapping)
         });
         Self { path: path.clone(), definition: query.clone(), around: key_of(compiler, "around", &query.around), tests }
+    }
+}
+
+impl EnvQuery {
+    /// Whether any test reads the search map.
+    pub(crate) fn uses_search_map(&self) -> bool {
+        self.tests.iter().any(|test| test.measure == Measure::Likelihood)
     }
 }
 

@@ -30,11 +30,20 @@ impl View {
         match claim {
             Claim::Cover(id) => self.cover(id).is_some(),
             Claim::Slot(object, index) => self.slot(object, index).is_some(),
-            Claim::Ring(target) => self.entity(target).is_some(),
+            Claim::Ring(entity) | Claim::Partner(entity) => self.entity(entity).is_some(),
+            Claim::Point(_) | Claim::SearchPlace(_) => true,
             Claim::Token(squad, index) => {
                 self.squads.get(squad as usize).is_some_and(|squad| index < squad.settings.tokens)
             }
         }
+    }
+
+    /// Whether another agent has claimed a query's answer within a radius of a point.
+    pub fn is_near_claimed_point(&self, point: Vec3, radius: f32, agent: EntityId) -> bool {
+        let mut points = self.claim_table.holders.range(Claim::Point([i32::MIN; 3])..=Claim::Point([i32::MAX; 3]));
+        // A claim is rounded to centimeters.
+        let is_near = |claimed: Vec3| claimed.distance(point) < radius.max(0.01);
+        points.any(|(claim, &holder)| holder != agent && claim.point().is_some_and(is_near))
     }
 
     pub fn cover(&self, id: CoverId) -> Option<CoverPoint> {

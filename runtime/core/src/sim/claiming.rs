@@ -7,7 +7,7 @@ use prowl_nav::PathTest;
 use super::{Agent, Body, Stage, View, Warning, WarningCode};
 use crate::logic::{EntityId, Scope, Status};
 use crate::places::{Claim, ClaimKind, ClaimRequest, CoverId, CoverPoint, Use};
-use crate::tactics::{RingRequest, RingSlot};
+use crate::tactics::{RingBearing, RingRequest, RingSlot};
 
 /// A request lists this many choices, so that several agents that ask in one tick can each get one.
 const CHOICES: usize = 6;
@@ -79,7 +79,32 @@ impl Agent<'_> {
     ///
     /// The agent asks for a new slot when its slot is off the navmesh, or when it is on standby and an inner ring has room.
     pub fn hold_ring_slot(&mut self, target: EntityId, range: f32, weight: f32, scope: Scope) -> Status {
-        if !self.require_finite("hold_ring_slot", &[range, weight]) {
+        self.hold_slot_on_side(target, None, range, weight, scope)
+    }
+
+    /// Like [`hold_ring_slot`](Self::hold_ring_slot), but takes the slot that is nearest to a bearing, and not to the agent.
+    /// The agent changes its slot when a free one is clearly nearer to the bearing, as when the target has turned.
+    pub fn hold_ring_slot_at(
+        &mut self,
+        target: EntityId,
+        bearing: RingBearing,
+        range: f32,
+        weight: f32,
+        scope: Scope,
+    ) -> Status {
+        self.hold_slot_on_side(target, Some(bearing), range, weight, scope)
+    }
+
+    fn hold_slot_on_side(
+        &mut self,
+        target: EntityId,
+        side: Option<RingBearing>,
+        range: f32,
+        weight: f32,
+        scope: Scope,
+    ) -> Status {
+        let wanted = side.map(|side| side.to_radians(self.pose_of(target).map_or(0.0, |pose| pose.yaw)));
+        if !self.require_finite("hold_ring_slot", &[range, weight, wanted.unwrap_or(0.0)]) {
             return Status::Failed;
         }
         let Some(center) = self.known_position_of(&target.into()) else {
@@ -87,7 +112,21 @@ impl Agent<'_> {
             return Status::Failed;
         };
         let offset = self.pose().position - center;
-        let request = RingRequest { weight, range, melee: range <= 0.0, bearing: libm::atan2f(offset.z, offset.x) };
+        let bearing = wanted.unwrap_or_else(|| libm::atan2f(offset.z, offset.x));
+        let request = RingRequest { weight, range, melee: range <= 0.0, bearing };
+
+        // An agent cannot tell that a target turns while it is out of sight.
+        let is_hidden = self.targets().iter().any(|known| known.entity == target && !known.visible);
+        let follows_bearing = side.is_some_and(|side| !is_hidden || matches!(side, RingBearing::World(_)));
+        let is_usable = |slot: &RingSlot| self.body.ring_position(&self.view.stage, center, slot).is_some();
+        if follows_bearing
+            && self.body.claims.of(ClaimKind::Ring).is_some_and(|held| held.ask.is_none())
+            && let Some(ring) = self.view.claim_table.rings.get(&target)
+            && ring.has_slot_nearer_to(self.id(), bearing, is_usable)
+        {
+            self.body.claims.set(ClaimKind::Ring, None);
+            self.body.claims.ask(ClaimKind::Ring, scope, ClaimRequest::Ring(target, center, request));
+        }
         let can_keep = |agent: &Self, held: Claim| {
             let Some(ring) = agent.view.claim_table.rings.get(&target) else { return false };
             let is_usable = |slot: &RingSlot| agent.body.ring_position(&agent.view.stage, center, slot).is_some();
@@ -258,6 +297,8 @@ impl Body {
             Claim::Slot(object, index) => view.slot(object, index).map(|(pose, _)| pose.position),
             Claim::Ring(_) => self.held_ring_slot(view).map(|(_, position)| position),
             Claim::Token(..) => None,
+            claim @ (Claim::Point(_) | Claim::SearchPlace(_)) => claim.point(),
+            Claim::Partner(partner) => view.pose_of(partner).map(|pose| pose.position),
         }
     }
 }

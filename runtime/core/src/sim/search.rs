@@ -8,7 +8,7 @@ use prowl_nav::{PathTest, Query};
 
 use super::{Agent, Body, Sim, View, Warning, WarningCode};
 use crate::logic::{AssetPath, Blackboard, Clock, Context, EntityId, Key, Scope, Status, Value};
-use crate::places::{BODY_HEIGHT, EYE_HEIGHT, Generator, Measure, QueryProgram, Rule};
+use crate::places::{BODY_HEIGHT, ClaimKind, EYE_HEIGHT, Generator, Measure, QueryProgram, Rule};
 
 /// The cost in the query budget of a test that searches for a path.
 const PATH_COST: u64 = 4;
@@ -72,6 +72,8 @@ pub struct Search {
     /// The identity of the node that asked, or 0 for the script.
     pub owner: u64,
     pub asked_at: u64,
+    /// For a query that claims its answer, the scope of that claim.
+    pub claim_scope: Option<Scope>,
 
     /// The origin of each test, as it was when the query started.
     pub(crate) origins: Vec<Pose>,
@@ -105,7 +107,7 @@ impl Search {
             candidates: points.into_iter().map(candidate).collect(),
             chosen: None,
         };
-        Some(Self { owner: 0, asked_at: 0, origins, random_number, next: 0, is_done: false, report })
+        Some(Self { owner: 0, asked_at: 0, claim_scope: None, origins, random_number, next: 0, is_done: false, report })
     }
 
     /// Tests candidates while there is budget left. A candidate that is started gets all its tests.
@@ -136,7 +138,11 @@ impl Search {
             });
             let mut best: Vec<_> = scored.collect();
             best.sort_by(|a, b| b.1.total_cmp(&a.1));
-            best.truncate(program.definition.best_of as usize);
+            let radius = program.definition.claim_radius;
+            let is_free = |&(index, _): &(usize, f32)| {
+                radius == 0.0 || !view.is_near_claimed_point(self.report.candidates[index].position, radius, body.id)
+            };
+            let best = Vec::from_iter(best.into_iter().filter(is_free).take(program.definition.best_of as usize));
             self.report.chosen = best.get((self.random_number * best.len() as f32) as usize).map(|(index, _)| *index);
             self.is_done = true;
         }
@@ -201,6 +207,7 @@ fn measure(what: Measure, from: Pose, point: Vec3, Scene { body, view, mesh }: S
             let ally = view.nearest_agent(Some(body.team), point, body.id);
             ally.map_or(f32::MAX, |ally| ally.pose.position.distance(point).min(f32::MAX))
         }
+        Measure::Likelihood => view.teamwork.search.available_to(body).map_or(0.0, |map| map.likelihood_at(point)),
     }
 }
 
@@ -253,9 +260,16 @@ impl Context<'_, Sim> {
     ///
     /// `node` is the [`node_scope`](crate::logic::Args::node_scope) of the calling node, which runs one query at a time.
     /// The query fails if no candidate passes its tests, or if a key that it needs is unset.
+    ///
+    /// If the query claims its answer, the claim lasts until [`Agent::cancel_query`].
     #[doc(alias = "EQS")]
     pub fn run_query(&mut self, node: Scope, query: &AssetPath) -> QueryResult {
-        self.agent.run_query(node, query, self.blackboard, self.random, self.clock)
+        self.run_query_for(node, node, query)
+    }
+
+    /// Like [`run_query`](Self::run_query), but if the query claims its answer, the claim lasts until `scope` is left.
+    pub fn run_query_for(&mut self, node: Scope, scope: Scope, query: &AssetPath) -> QueryResult {
+        self.agent.run_query_for(node, scope, query, self.blackboard, self.random, self.clock)
     }
 }
 
@@ -263,11 +277,24 @@ impl Agent<'_> {
     /// Cancels a node's environment query, if it is running. Call it when the node exits.
     pub fn cancel_query(&mut self, node: Scope) {
         self.body.tactics().searches.retain(|search| search.owner != node.0);
+        self.body.claims.leave_kind(ClaimKind::Point, node);
     }
 
     pub(crate) fn run_query(
         &mut self,
         node: Scope,
+        query: &AssetPath,
+        blackboard: &Blackboard,
+        random: &mut Random,
+        clock: Clock,
+    ) -> QueryResult {
+        self.run_query_for(node, node, query, blackboard, random, clock)
+    }
+
+    pub(crate) fn run_query_for(
+        &mut self,
+        node: Scope,
+        scope: Scope,
         query: &AssetPath,
         blackboard: &Blackboard,
         random: &mut Random,
@@ -284,7 +311,7 @@ impl Agent<'_> {
             let Some(found) = report.answer() else { return QueryResult::empty(Status::Failed) };
             return QueryResult { status: Status::Succeeded, position: Some(found.position), entity: found.entity };
         }
-        self.cancel_query(node);
+        tactics.searches.retain(|search| search.owner != node.0);
         let Some(program) = self.view.queries.get(query) else {
             let message = format!("It cannot run the query `{query}`, which is missing or has errors.");
             self.body.warn_once(Warning::new(WarningCode::UnknownQuery, message).about(query));
@@ -294,7 +321,8 @@ impl Agent<'_> {
         let Some(search) = Search::new(program, self.body, self.view, read_key, random.unit()) else {
             return QueryResult::empty(Status::Failed);
         };
-        self.body.tactics().searches.push(Search { owner: node.0, asked_at: clock.tick, ..search });
+        let claim_scope = (program.definition.claim_radius > 0.0).then_some(scope);
+        self.body.tactics().searches.push(Search { owner: node.0, asked_at: clock.tick, claim_scope, ..search });
         QueryResult::empty(Status::Running)
     }
 }

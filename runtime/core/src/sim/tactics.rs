@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
+use super::squad::AgentTeamwork;
 use super::{Agent, Body, EventKind, QueryReport, RequestedTree, Search, Sim};
 use crate::brains::DynamicSubtree;
 use crate::logic::{Clock, Context, EntityId, Scope};
@@ -50,6 +51,8 @@ pub struct TacticsState {
     /// It runs such a tree, or a tree that a game's node has asked for.
     pub runs_dynamic_subtree: bool,
     pub requested_tree: Option<RequestedTree>,
+    /// Created when the agent first searches or meets.
+    pub(crate) teamwork: Option<Box<AgentTeamwork>>,
 }
 
 impl TacticsState {

@@ -18,7 +18,7 @@ pub(crate) use memory::Held;
 pub use memory::{AlertMemory, PainMemory};
 pub use noise_bus::{NoiseBus, is_heard};
 pub(crate) use ring::Holder;
-pub use ring::{Ring, RingRequest, RingSlot, SurroundRing};
+pub use ring::{Ring, RingBearing, RingRequest, RingSlot, SurroundRing};
 pub use tension::{TensionDirector, TensionPhase, TensionSettings, Threat, threat_score};
 pub use tracker::{GiveUp, LostTargetTracker, TrackerState};
 pub use vision::{Viewpoint, in_field_of_view, nearest_visible};

@@ -37,6 +37,27 @@ pub struct RingRequest {
     pub bearing: f32,
 }
 
+/// The side of a target on which an agent wants its slot, in degrees clockwise as seen from above.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum RingBearing {
+    /// From where the target faces: 0 is in front of it, 90 on its right, and 180 behind it.
+    Target(f32),
+    /// From the world's -Z: 90 is toward +X.
+    World(f32),
+}
+
+impl RingBearing {
+    /// The value for [`RingRequest::bearing`]. `target_yaw` is in radians, as in a pose.
+    pub fn to_radians(self, target_yaw: f32) -> f32 {
+        let (degrees, yaw) = match self {
+            Self::Target(degrees) => (degrees, target_yaw),
+            Self::World(degrees) => (degrees, 0.0),
+        };
+        wrap_angle((degrees - 90.0).to_radians() - yaw)
+    }
+}
+
 /// A position on a ring around a target.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -116,6 +137,19 @@ impl<Id: Copy + Ord> SurroundRing<Id> {
         self.holders.iter().find(|held| held.id == id && held.ring > held.wanted_ring).is_some_and(|held| {
             self.find(id, &request, held.wanted_ring, &usable).is_some_and(|better| better.ring < held.ring)
         })
+    }
+
+    /// Whether a holder would get a slot that is clearly nearer to a bearing, if it released its slot and asked again.
+    /// The bearing is that of a [`RingRequest`].
+    pub fn has_slot_nearer_to(&self, id: Id, bearing: f32, usable: impl Fn(&RingSlot) -> bool) -> bool {
+        /// In radians. Without it, a bearing between two slots would send the holder to and fro.
+        const MARGIN: f32 = 0.25;
+        let Some(held) = self.holders.iter().find(|held| held.id == id) else { return false };
+        let turn = |slot: &RingSlot| wrap_angle(slot.bearing - bearing).abs();
+        let is_free = |slot: &u32| self.holders.iter().all(|other| (other.ring, other.slot) != (held.ring, *slot));
+        let mut free =
+            (0..self.rings[held.ring].slots).filter(is_free).map(|slot| self.slot(&Holder { slot, ..*held }));
+        free.any(|slot| turn(&slot) + MARGIN < turn(&self.slot(held)) && usable(&slot))
     }
 
     /// Frees the slot that `id` holds. Returns false if it held none.

@@ -55,10 +55,19 @@ impl World {
         let view = Arc::make_mut(&mut self.view);
         let mut requests = Vec::new();
         let mut ring_holders = Vec::new();
+        let mut attending = Vec::new();
         view.claim_table.holders.clear();
         self.rosters.with_claims.retain(|&id| {
             let Some(EntityData { body, .. }) = self.store.get_quietly(id) else { return false };
             body.claims.has_changed = false;
+            if let Some(teamwork) = body.teamwork() {
+                if teamwork.searcher.is_some() {
+                    view.teamwork.search.users.insert(id);
+                }
+                if teamwork.attendance.is_some() || teamwork.completed_with.is_some() {
+                    attending.push(id);
+                }
+            }
             for held_claim in &mut body.claims.list {
                 let is_of_own_squad = |claim| !matches!(claim, Claim::Token(squad, _) if Some(squad) != body.squad);
                 held_claim.claim = held_claim.claim.filter(|&claim| match held_claim.ask {
@@ -106,6 +115,7 @@ impl World {
                     .retain(|held_claim| held_claim.kind != ClaimKind::Ring || held_claim.claim.is_none());
             }
         }
+        self.settle_meetings(&attending);
     }
 }
 

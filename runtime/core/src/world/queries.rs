@@ -1,12 +1,16 @@
 //! Runs environment queries within the budget of a tick.
 
+use std::sync::Arc;
+
 use super::{EntityData, World};
-use crate::logic::{AssetPath, EntityId, Key};
+use crate::logic::{AssetPath, EntityId, Key, Scope};
+use crate::places::{Claim, ClaimKind};
 use crate::sim::{QueryReport, Search};
 
 impl World {
-    /// The oldest queries run first.
+    /// The search maps come first, since queries read them. Then the oldest queries run first.
     pub(super) fn advance_queries(&mut self) {
+        self.advance_searches();
         if !std::mem::take(&mut self.pending.queries) {
             return;
         }
@@ -32,7 +36,35 @@ impl World {
             let Some(data) = self.store.get_quietly(id) else { return };
             let mut searches = std::mem::take(&mut data.body.tactics().searches);
             searches[index].advance(&data.body, &self.view, &mut budget);
+            let search = &searches[index];
+            let uses_map =
+                self.view.queries.get(&search.report.query).is_some_and(|it| it.definition.uses_search_map());
+            let answer = search.report.answer().map(|answer| Claim::query_answer(answer.position));
+            let claim_scope = if search.is_done { search.claim_scope } else { None };
             data.body.tactics().searches = searches;
+            if uses_map {
+                self.note_query_of_map(id);
+            }
+            if let Some(scope) = claim_scope {
+                self.claim_answer(id, answer, scope);
+            }
+        }
+    }
+
+    /// The table gets the claim at once, so that the next query of this tick avoids it.
+    fn claim_answer(&mut self, id: EntityId, answer: Option<Claim>, scope: Scope) {
+        let Some(EntityData { body, .. }) = self.store.get_mut(id) else { return };
+        let holders = &mut Arc::make_mut(&mut self.view).claim_table.holders;
+        if let Some(before) = body.claims.claim(ClaimKind::Point) {
+            holders.remove(&before);
+        }
+        match answer {
+            Some(claim) => {
+                holders.insert(claim, id);
+                body.claims.hold(ClaimKind::Point, scope);
+                body.claims.set(ClaimKind::Point, answer);
+            }
+            None => body.claims.release(ClaimKind::Point),
         }
     }
 

@@ -41,7 +41,11 @@ fn check_settings(settings: &Settings, compiler: &mut Compiler) {
     });
     compiler.require_unique("squads", "squad", &settings.squads, |squad| &squad.name);
     compiler.each("squads", &settings.squads, |compiler, squad| {
-        compiler.require("tokens", squad.tokens as f32, 0.0..=1000.0)
+        compiler.require("tokens", squad.tokens as f32, 0.0..=1000.0);
+        compiler.require("radio_delay", squad.radio_delay, 0.0..=1000.0);
+        if let Some(reach) = squad.shout_reach {
+            compiler.require("shout_reach", reach, 0.1..=10_000.0);
+        }
     });
     compiler.require_unique("keys", "key", &settings.keys, |key| &key.name);
     compiler.require_unique("events", "event", &settings.events, |event| &event.name);

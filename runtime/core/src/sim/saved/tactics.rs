@@ -7,6 +7,7 @@ use prowl_base::math::Pose;
 use serde::{Deserialize, Serialize};
 
 use crate::logic::{AssetPath, EntityId, Scope, Status};
+use crate::sim::squad::AgentTeamwork;
 use crate::sim::{ActiveGate, Candidate, CandidateStatus, QueryReport, RequestedTree, Search, TacticsState};
 use crate::tactics::{
     AggroTable, AlertMemory, GateEffect, GiveUp, Held, LostTargetTracker, PainMemory, Stopwatch, TrackerState,
@@ -31,6 +32,7 @@ pub(crate) struct SavedTactics {
     last_query: Option<SavedQueryReport>,
     is_using_object: bool,
     requested_tree: Option<SavedTreeRequest>,
+    teamwork: Option<Box<AgentTeamwork>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -90,6 +92,7 @@ struct SavedGate {
 struct SavedQuery {
     owner: u64,
     asked_at: u64,
+    claim_scope: Option<Scope>,
     origins: Vec<Pose>,
     random_number: f32,
     next_candidate: usize,
@@ -138,6 +141,7 @@ impl From<&TacticsState> for SavedTactics {
             last_query,
             runs_dynamic_subtree,
             requested_tree,
+            teamwork,
             // `SavedEntity` holds it, because it is restored after the brain.
             dynamic_subtree: _,
         } = state;
@@ -163,6 +167,7 @@ impl From<&TacticsState> for SavedTactics {
             forced_states: forced_states.clone(),
             searches: searches.iter().map(SavedQuery::from).collect(),
             last_query: last_query.as_ref().map(SavedQueryReport::from),
+            teamwork: teamwork.clone(),
             is_using_object: *runs_dynamic_subtree,
             requested_tree: requested_tree.clone().map(|RequestedTree { owner, tree, status }| SavedTreeRequest {
                 owner,
@@ -210,6 +215,7 @@ impl From<SavedTactics> for TacticsState {
             searches: saved.searches.into_iter().map(Search::from).collect(),
             last_query: saved.last_query.map(QueryReport::from),
             dynamic_subtree: None,
+            teamwork: saved.teamwork,
             runs_dynamic_subtree: saved.is_using_object,
             requested_tree: saved.requested_tree.map(|SavedTreeRequest { owner, tree, status }| RequestedTree {
                 owner,
@@ -235,10 +241,13 @@ impl SavedAlert {
 }
 
 impl From<&Search> for SavedQuery {
-    fn from(&Search { owner, asked_at, ref origins, random_number, next, is_done, ref report }: &Search) -> Self {
+    fn from(
+        &Search { owner, asked_at, claim_scope, ref origins, random_number, next, is_done, ref report }: &Search,
+    ) -> Self {
         Self {
             owner,
             asked_at,
+            claim_scope,
             origins: origins.clone(),
             random_number,
             next_candidate: next,
@@ -250,9 +259,18 @@ impl From<&Search> for SavedQuery {
 
 impl From<SavedQuery> for Search {
     fn from(
-        SavedQuery { owner, asked_at, origins, random_number, next_candidate, is_done, report }: SavedQuery,
+        SavedQuery { owner, asked_at, claim_scope, origins, random_number, next_candidate, is_done, report }: SavedQuery,
     ) -> Self {
-        Self { owner, asked_at, origins, random_number, next: next_candidate, is_done, report: report.into() }
+        Self {
+            owner,
+            asked_at,
+            claim_scope,
+            origins,
+            random_number,
+            next: next_candidate,
+            is_done,
+            report: report.into(),
+        }
     }
 }
 

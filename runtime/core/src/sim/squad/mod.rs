@@ -1,11 +1,33 @@
-//! The state of a squad.
+//! What agents do together: squads and their radio, search maps, and meetings.
+
+mod choice;
+mod floor;
+mod map;
+mod maps;
+mod meeting;
+mod radio;
+mod saved;
+mod searcher;
+
+use std::collections::BTreeMap;
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Body, EntitySnapshot, EventKind, View};
-use crate::logic::{Blackboard, Clock, EntityId, Sense};
+use super::{Agent, Body, EntitySnapshot};
+use crate::logic::{Blackboard, EntityId};
 use crate::places::Squad;
+pub(crate) use choice::Choice;
+pub(crate) use map::{Lead, OccupancyMap};
+pub use map::{SearchCell, SearchMap};
+pub(crate) use maps::SearchMaps;
+pub(crate) use meeting::MeetingStage;
+pub use meeting::{Attendance, MeetingFailure, MeetingOptions, MeetingState};
+pub use radio::Report;
+pub(crate) use radio::{SHOUT, Sighting, Telling};
+pub(crate) use saved::SavedTeamwork;
+pub use searcher::{SearchFailure, SearchOptions};
+pub(crate) use searcher::{SearchStage, Searcher};
 
 #[derive(Clone)]
 pub(crate) struct SquadState {
@@ -13,16 +35,8 @@ pub(crate) struct SquadState {
     pub blackboard: Blackboard,
     /// In the order of their ids.
     pub members: Vec<EntityId>,
-    /// The targets that any member sees.
+    /// What the members tell each other in this tick.
     pub sightings: Vec<Sighting>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Sighting {
-    pub entity: EntityId,
-    pub position: Vec3,
-    /// When a member last checked that it sees the target.
-    pub tick: u64,
 }
 
 impl SquadState {
@@ -38,55 +52,49 @@ impl SquadState {
         }
     }
 
-    pub fn add_sightings_of(&mut self, body: &Body) {
-        for target in body.targets().iter().filter(|target| target.visible) {
-            let sighting = Sighting { entity: target.entity, position: target.position, tick: target.sensed_at };
-            match self.sightings.iter_mut().find(|known| known.entity == target.entity) {
-                Some(known) if known.tick < sighting.tick => *known = sighting,
-                Some(_) => {}
-                None => self.sightings.push(sighting),
-            }
-        }
+    /// Whether all members know at once what one of them sees.
+    pub fn shares_at_once(&self) -> bool {
+        self.settings.shares_sightings && self.settings.radio_delay <= 0.0 && self.settings.shout_reach.is_none()
     }
 }
 
 /// What agents do together, apart from the state of each squad.
 #[derive(Clone, Default)]
-pub struct Teamwork {}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct SavedTeamwork {}
+pub struct Teamwork {
+    /// By the member who saw, and then by the target.
+    pub(crate) reports: BTreeMap<(EntityId, EntityId), Report>,
+    pub(crate) search: SearchMaps,
+}
 
 impl Teamwork {
     /// Removes an entity that has left the world.
-    pub(crate) fn forget(&mut self, _: EntityId) {}
+    pub(crate) fn forget(&mut self, entity: EntityId) {
+        self.reports.retain(|&(reporter, target), _| reporter != entity && target != entity);
+        self.search.forget(entity);
+    }
 }
 
-impl SavedTeamwork {
-    pub fn of(_: &View) -> Self {
-        Self {}
-    }
-
-    /// The view has its squads and its stage. Returns false if the saved data is damaged.
-    pub fn load_into(self, _: &mut View) -> bool {
-        true
-    }
+/// One agent's part in a search and in a meeting. Saved games hold it as it is, so never rename a field.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct AgentTeamwork {
+    pub searcher: Option<Searcher>,
+    /// With the tick on which the search failed.
+    pub failed_search: Option<(u64, SearchFailure)>,
+    pub attendance: Option<Attendance>,
+    /// With the tick on which the meeting failed.
+    pub failed_meeting: Option<(u64, Attendance)>,
+    /// The agent has just completed a meeting with this one, whom the world has not told yet.
+    pub completed_with: Option<EntityId>,
 }
 
 impl Body {
-    /// Takes in the sightings that its squad has shared.
-    pub(crate) fn learn_from_squad(&mut self, view: &View, clock: Clock) {
-        let Some(squad) = self.squad.and_then(|squad| view.squads.get(squad as usize)) else { return };
-        let Some(senses) = &mut self.senses else { return };
-        for &Sighting { entity, position, tick } in squad.sightings.iter().filter(|it| it.entity != self.id) {
-            // The squad also reports the agent's own sighting, which must not count as new after it has lost sight.
-            let is_news = senses.awareness.of(entity).is_none_or(|known| known.sensed_at < tick);
-            let is_remembered = !clock.has_passed(senses.memory(), tick);
-            if is_news && is_remembered && senses.awareness.sense(entity, position, Sense::Squad, tick) {
-                self.outbox.push(EventKind::TargetPerceived(entity));
-            }
-        }
+    pub(crate) fn teamwork(&self) -> Option<&AgentTeamwork> {
+        self.tactics.as_ref()?.teamwork.as_deref()
+    }
+
+    pub(crate) fn teamwork_mut(&mut self) -> &mut AgentTeamwork {
+        self.tactics().teamwork.get_or_insert_default()
     }
 }
 

@@ -1,4 +1,9 @@
-//! Squads, and the blackboard that each shares.
+//! Squads, and the blackboard that each shares. The modules have the rest of what agents do together.
+
+mod leads;
+mod meetings;
+mod radio;
+mod searches;
 
 use std::sync::Arc;
 
@@ -15,6 +20,7 @@ impl World {
 
     /// A squad keeps its number and its blackboard for as long as the world lasts.
     pub(crate) fn declare_squads(&mut self) {
+        self.find_searching_files();
         let squads = &mut Arc::make_mut(&mut self.view).squads;
         for settings in self.assets.settings().squads.iter().cloned() {
             if let Some(known) = squads.iter_mut().find(|known| known.settings.name == settings.name) {
@@ -23,21 +29,6 @@ impl World {
             }
             let blackboard = self.logic.library.defaults.clone();
             squads.push(SquadState::new(settings, blackboard));
-        }
-    }
-
-    /// Notes what the members of each squad see, for the perception phase.
-    pub(super) fn share_sightings(&mut self) {
-        for squad in &mut Arc::make_mut(&mut self.view).squads {
-            squad.sightings.clear();
-            if !squad.settings.shares_sightings {
-                continue;
-            }
-            for index in 0..squad.members.len() {
-                if let Some(data) = self.store.get_quietly(squad.members[index]) {
-                    squad.add_sightings_of(&data.body);
-                }
-            }
         }
     }
 

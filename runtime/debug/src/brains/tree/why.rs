@@ -8,7 +8,7 @@ use prowl_nav::NavStatus;
 use crate::brains::Subject;
 use crate::brains::inquiry::{Inquiry, ReplayedStep};
 use crate::reasons::words::{for_quoting, shown};
-use crate::reasons::{Reason, causes, movement};
+use crate::reasons::{Reason, causes, movement, squad};
 
 /// A node started or ended.
 struct Change {
@@ -19,6 +19,8 @@ struct Change {
     held: bool,
     /// The inputs that the node saw. For an abort, the cause from outside the tree.
     reason: Option<Reason>,
+    /// The node failed for `reason`, whatever its child did.
+    is_own_failure: bool,
 }
 
 fn collect_changes(step: &ReplayedStep, changes: &mut Vec<Change>) {
@@ -26,7 +28,11 @@ fn collect_changes(step: &ReplayedStep, changes: &mut Vec<Change>) {
     for entry in &step.traced {
         let &&Traced::Node(node, ending, ref inputs) = entry else { continue };
         let Some((_, origin)) = world.library().origin(node) else { continue };
+        let of_teamwork =
+            if ending == Some(Ending::Failed) { squad::of_failed_node(&origin.title, step.agent) } else { None };
+        let is_own_failure = of_teamwork.is_some();
         let reason = match (ending, inputs.as_deref()) {
+            _ if is_own_failure => of_teamwork,
             (Some(Ending::Aborted), _) => {
                 world.events().iter().filter(|it| it.agent == step.agent.id()).find_map(|it| match &it.kind {
                     EventKind::Brain(Signal::StateExited(state)) => {
@@ -43,7 +49,7 @@ fn collect_changes(step: &ReplayedStep, changes: &mut Vec<Change>) {
             _ => None,
         };
         let held = inputs.as_ref().and_then(|it| it.test.as_ref()).is_none_or(|reading| reading.holds);
-        changes.push(Change { tick: world.clock().tick, node: origin.scope, ending, held, reason });
+        changes.push(Change { tick: world.clock().tick, node: origin.scope, ending, held, reason, is_own_failure });
     }
 }
 
@@ -311,9 +317,14 @@ impl NodeInstance<'_> {
 
     /// Follows a failure down to the node that caused it.
     fn why_failed(&self, node: u32, changes: &[Change]) -> Option<Reason> {
-        let own = self.last_end(changes, node)?.reason.clone();
+        let end = self.last_end(changes, node)?;
+        let own = end.reason.clone();
         let label = self.label(node);
         match (self.tree.flow(node), self.last_child(node, changes)) {
+            _ if end.is_own_failure && node == self.node() => own,
+            _ if end.is_own_failure => {
+                own.map(|own| Reason { clause: format!("{label} failed, because {}", own.clause), ..own })
+            }
             (_, Some((child, Ending::Failed))) => self.why_failed(child, changes),
             (NodeFlow::Other, Some((child, Ending::Succeeded))) => {
                 let held = self

@@ -1,0 +1,197 @@
+//! Pairs the agents that want to do a shared action, starts it for both, and ends it for the one who is left.
+
+use glam::Vec3;
+use prowl_nav::{Path, PathStatus, PathTest, Query};
+
+use crate::logic::EntityId;
+use crate::places::{Claim, ClaimKind};
+use crate::sim::squad::{Attendance, MeetingFailure, MeetingStage};
+use crate::sim::{Body, EventKind, View};
+use crate::world::{EntityRef, World};
+
+/// The most partners that one agent tries in a think, since each takes a path search.
+const MAX_TRIED: usize = 4;
+/// The seconds that two have to get together: a fixed time, and more for each meter between them.
+const GATHERING_SECONDS: f32 = 15.0;
+const GATHERING_SECONDS_PER_METER: f32 = 2.0;
+/// An action ends if the two get this many meters farther apart than they began.
+const SLACK: f32 = 2.0;
+
+/// Where two agents meet.
+struct MeetingPlace {
+    spot: Vec3,
+    /// Meters of walking between the two.
+    walk: f32,
+}
+
+impl World {
+    /// `agents` are those that want a meeting, are in one, or have just left one, in the order of their ids.
+    pub(in crate::world) fn settle_meetings(&mut self, agents: &[EntityId]) {
+        for &id in agents {
+            // The branch or the state that held the meeting was left.
+            if self.body(id).is_some_and(|body| body.claims.of(ClaimKind::Partner).is_none())
+                && let Some(data) = self.store.get_mut(id)
+            {
+                data.body.end_meeting(false);
+            }
+        }
+        for &id in agents {
+            self.follow_partner(id);
+        }
+        let mut asking = Vec::new();
+        for &id in agents {
+            let Some(data) = self.store.get_quietly(id) else { continue };
+            data.body.teamwork_mut().completed_with = None;
+            if let Some(attendance) = data.body.attendance_mut()
+                && std::mem::take(&mut attendance.is_asking)
+            {
+                asking.push((attendance.waiting_since, id));
+            }
+        }
+        asking.sort_unstable();
+        for (_, id) in asking {
+            if let Some((partner, place)) = self.find_partner(id) {
+                self.pair([id, partner], &place);
+            }
+        }
+    }
+
+    fn body(&self, id: EntityId) -> Option<&Body> {
+        Some(&self.store.get(id)?.body)
+    }
+
+    /// Starts the action when both are ready, and ends the meeting if the partner has.
+    fn follow_partner(&mut self, id: EntityId) {
+        let Some(body) = self.body(id) else { return };
+        let Some(&Attendance { partner: Some(partner), stage, .. }) = body.attendance() else { return };
+        let other = self.body(partner);
+        let apart = other.map_or(0.0, |other| other.feet().position.distance(body.feet().position));
+        let has_completed = other.and_then(Body::teamwork).is_some_and(|other| other.completed_with == Some(id));
+        match other.and_then(Body::attendance).filter(|other| other.partner == Some(id)).map(|other| other.stage) {
+            Some(MeetingStage::Ready) if stage == MeetingStage::Ready => {
+                for (id, partner) in [(id, partner), (partner, id)] {
+                    let Some(data) = self.store.get_mut(id) else { continue };
+                    data.body.outbox.push(EventKind::MeetingStarted(partner));
+                    if let Some(attendance) = data.body.attendance_mut() {
+                        attendance.stage = MeetingStage::Acting;
+                        attendance.max_distance = apart + SLACK;
+                    }
+                }
+            }
+            Some(_) => {}
+            None => {
+                let left = MeetingStage::Failed(MeetingFailure::PartnerLeft);
+                if let Some(data) = self.store.get_mut(id) {
+                    data.body.part(if has_completed { MeetingStage::Completed } else { left });
+                }
+            }
+        }
+    }
+
+    /// The agent that has waited longest, and of several the nearest.
+    fn find_partner(&self, id: EntityId) -> Option<(EntityId, MeetingPlace)> {
+        let waiting = |id: EntityId| {
+            let body = self.body(id)?;
+            Some((body, body.attendance().filter(|attendance| attendance.stage == MeetingStage::Waiting)?))
+        };
+        let (body, own) = waiting(id)?;
+        let here = body.feet().position;
+        let near = self.view.members_within(self.view.team(None), here, own.radius);
+        let mut willing = Vec::from_iter(near.filter(|other| other.id != id).filter_map(|other| waiting(other.id)));
+        let gap = |other: &Body| other.feet().position.distance(here);
+        willing.retain(|(other, attendance)| attendance.action == own.action && gap(other) <= attendance.radius);
+        willing.sort_by(|a, b| a.1.waiting_since.cmp(&b.1.waiting_since).then(gap(a.0).total_cmp(&gap(b.0))));
+        let mut places = willing.into_iter().filter(|(other, _)| may_meet(body, other, &self.view)).take(MAX_TRIED);
+        places.find_map(|(other, attendance)| {
+            let place = meeting_place(body, other, &self.view)?;
+            (place.walk <= own.radius.min(attendance.radius)).then_some((other.id, place))
+        })
+    }
+
+    fn pair(&mut self, [first, second]: [EntityId; 2], place: &MeetingPlace) {
+        let bodies = [first, second].map(|id| self.body(id));
+        let distance = bodies.iter().filter_map(|&body| Some(body?.attendance()?.distance)).fold(0.0, f32::max);
+        let walkers = bodies.iter().flatten().filter(|body| body.nav.is_some()).count().max(1);
+        let deadline = self.clock.after(GATHERING_SECONDS + GATHERING_SECONDS_PER_METER * place.walk);
+        for (id, partner) in [(first, second), (second, first)] {
+            let Some(data) = self.store.get_mut(id) else { continue };
+            data.body.claims.set(ClaimKind::Partner, Some(Claim::Partner(partner)));
+            if let Some(attendance) = data.body.attendance_mut() {
+                attendance.stage = MeetingStage::Walking;
+                attendance.partner = Some(partner);
+                attendance.spot = (place.spot, distance / walkers as f32);
+                attendance.deadline = deadline;
+            }
+        }
+    }
+}
+
+/// The one who can walk comes first.
+fn by_movement<'a>(a: &'a Body, b: &'a Body) -> (&'a Body, &'a Body) {
+    if a.nav.is_some() { (a, b) } else { (b, a) }
+}
+
+/// A quick test, with no path search.
+fn may_meet(a: &Body, b: &Body, view: &View) -> bool {
+    let (walker, other) = by_movement(a, b);
+    let (from, to) = (walker.feet().position, other.feet().position);
+    match walker.query(&view.stage) {
+        Some(query) if walker.nav.is_some() => query.path_exists(from, to, PathTest::Exact) == Ok(true),
+        _ => !walker.has_wall_before(view, to),
+    }
+}
+
+/// Halfway along the path between the two, or at the one who cannot walk there.
+fn meeting_place(a: &Body, b: &Body, view: &View) -> Option<MeetingPlace> {
+    let (walker, other) = by_movement(a, b);
+    let (from, to) = (walker.feet().position, other.feet().position);
+    let (Some(query), Some(_)) = (walker.query(&view.stage), &walker.nav) else {
+        return Some(MeetingPlace { spot: from.midpoint(to), walk: from.distance(to) });
+    };
+    let mut path = Path::default();
+    query.find_path(from, to, &mut path).ok()?;
+    if path.status() != PathStatus::Complete {
+        return None;
+    }
+    let can_come = |spot: &Vec3| {
+        other.nav.is_some()
+            && other.query(&view.stage).is_some_and(|query| query.path_exists(to, *spot, PathTest::Exact) == Ok(true))
+    };
+    Some(MeetingPlace { spot: halfway(&path, &query).filter(can_come).unwrap_or(to), walk: path.length() })
+}
+
+fn halfway(path: &Path, query: &Query) -> Option<Vec3> {
+    let legs = || path.corners().zip(path.corners().skip(1));
+    let mut left = legs().map(|(from, to)| from.distance(to)).sum::<f32>() / 2.0;
+    for (index, (from, to)) in legs().enumerate() {
+        if left > from.distance(to) {
+            left -= from.distance(to);
+        } else if path.crossings().iter().any(|&(entered_at, _)| entered_at == index) {
+            return Some(to);
+        } else {
+            // A ray follows the floor, which a straight line between two corners does not on stairs.
+            return Some(query.raycast(from, from.move_towards(to, left)).ok()??.end.position);
+        }
+    }
+    None
+}
+
+impl<'a> EntityRef<'a> {
+    /// The agent that the entity is meeting, from when the two are paired until the meeting ends.
+    pub fn meeting_partner(self) -> Option<EntityId> {
+        self.attendance()?.partner.filter(|&partner| self.world.entity(partner).is_some())
+    }
+
+    /// The entity's wish to meet, or its part in a meeting.
+    #[doc(hidden)]
+    pub fn attendance(self) -> Option<&'a Attendance> {
+        self.data.body.attendance()
+    }
+
+    /// The entity's meeting, if that failed in the last step.
+    #[doc(hidden)]
+    pub fn failed_meeting(self) -> Option<&'a Attendance> {
+        let (tick, attendance) = self.data.body.teamwork()?.failed_meeting.as_ref()?;
+        (tick.saturating_add(1) == self.world.clock.tick).then_some(attendance)
+    }
+}
