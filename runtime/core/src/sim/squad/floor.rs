@@ -186,7 +186,7 @@ impl Floor {
         let feet = searcher.feet();
         let eye = feet.position + Vec3::Y * sight.eye_height;
         let raised = Vec3::Y * sight.target_height.min(HIDING_HEIGHT);
-        let range = sight.range.max(sight.near_range).max(sight.peripheral_range);
+        let range = sight.longest_range();
         // The cells of the next step count too, so that the map knows which ways are watched.
         let limit = reach + 1.5 * CELL_SIZE;
         for cell in self.cells.iter_mut().filter(|cell| cell.unseen > 0.0 && cell.distance <= limit) {
@@ -195,8 +195,9 @@ impl Floor {
             if away > range || !(away < CELL_SIZE / 2.0 || sight.sees(&feet, position, false, |_, _| true)) {
                 continue;
             }
-            let visibility = view.shadow_at(position + raised).map_or(1.0, |shadow| shadow.visibility);
-            let least = if away <= CLOSE_LOOK.max(range * visibility) { 0.0 } else { 1.0 - visibility };
+            let visibility = view.shadow_at(position).map_or(1.0, |shadow| shadow.visibility);
+            let is_close = visibility >= 1.0 || sight.is_near_enough_in_shadow(&feet, position, visibility);
+            let least = if is_close || away <= CLOSE_LOOK { 0.0 } else { 1.0 - visibility };
             let is_suspect =
                 || senses.awareness.suspicions().iter().any(|it| it.position.distance(position) < SUSPECT_RADIUS);
             if cell.unseen > least && !is_suspect() && searcher.is_clear(view, eye, position + raised) {

@@ -129,13 +129,9 @@ impl Body {
     /// Whether a sighting of its squad reaches the entity.
     pub(crate) fn receives(&self, view: &View, sighting: &Sighting) -> bool {
         sighting.entity != self.id
+            && !self.is_senseless()
             && sighting.telling.as_ref().is_none_or(|Telling { reporter, shout }| {
-                *reporter != self.id && shout.as_ref().is_none_or(|shout| self.hears_shout(view, shout))
+                *reporter != self.id && shout.as_ref().is_none_or(|shout| self.hears(view, shout).is_some())
             })
-    }
-
-    fn hears_shout(&self, _: &View, shout: &Noise) -> bool {
-        let hearing = self.senses.as_ref().and_then(|senses| senses.hearing.as_ref());
-        hearing.is_some_and(|hearing| hearing.hears(self.feet().position, shout))
     }
 }
