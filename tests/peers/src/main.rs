@@ -14,6 +14,7 @@ mod open_ground;
 mod paths;
 mod recast;
 mod scaling;
+mod search_map;
 mod tile_cache;
 mod timing;
 
@@ -41,6 +42,7 @@ fn main() {
         ("growth", large_crowd::growth),
         ("spawning", many_agents::spawning),
         ("recording", many_agents::recording),
+        ("search_map", search_map::costs),
     ];
     for &(name, print) in tables {
         if wanted.as_deref().is_none_or(|wanted| wanted == name) {

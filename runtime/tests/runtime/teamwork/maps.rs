@@ -28,7 +28,7 @@ fn a_map_spreads_by_walking_distance_at_the_speed_of_its_target() {
         let house = House::new(3, 3, &mut random);
         let (speed, seconds) = (random.between(1.5, 5.0), random.between(2.0, 4.0));
         let entities = agent("A", house.at(0.3, 0.3), "sight: (range: 4)")
-            + &player(house.at(0.6, 0.6), &format!("movement: (speed: {speed})"));
+            + player(house.at(0.6, 0.6), &format!("movement: (speed: {speed})")).as_str();
         let mut world = start(&project(&format!("{} entities: [{entities}]", house.geometry), WATCH, "", &[]));
         world.glimpse("A", FAR).wait(seconds);
         let known = world.entity("A").search_map().unwrap();
@@ -71,8 +71,8 @@ fn a_map_goes_up_stairs_and_over_links_and_not_through_walls_or_floors() {
 fn a_map_leans_the_way_that_the_target_was_going() {
     for seed in 0..3 {
         let way = Random::new(seed, 0).in_disc(1.0).normalize();
-        let entities =
-            agent("A", Vec3::ZERO, "sight: (angle: 360, range: 3, lose_range: 3)") + &player(way * 1.5, "movement: ()");
+        let entities = agent("A", Vec3::ZERO, "sight: (angle: 360, range: 3, lose_range: 3)")
+            + player(way * 1.5, "movement: ()").as_str();
         let mut world = start(&project(&format!("{} entities: [{entities}]", floor(40.0, "")), WATCH, "", &[]));
         world.send(Input::Drive(world.id("Player"), way * 3.5)).wait(3.5);
         let map = world.map("A");
@@ -134,7 +134,8 @@ fn a_squad_shares_a_map_and_others_have_their_own_or_none() {
     assert_eq!(world.map("Loner").searchers(), [world.id("Loner")]);
     assert!(world.knows_player("Maid") && world.entity("Maid").search_map().is_none());
 
-    world.send(Input::Despawn(world.id("A"))).send(Input::Despawn(world.id("Player"))).wait(0.1);
+    world.send(Input::Despawn(world.id("A")));
+    world.send(Input::Despawn(world.id("Player"))).wait(0.1);
     assert_eq!((world.map("B").searchers(), world.map("B").target()), (&[world.id("B")][..], None));
     assert_eq!(world.wait(25.0).0.search_maps().count(), 0);
 

@@ -1,6 +1,6 @@
 //! Shared actions for two.
 
-use prowl_runtime::logic::EntityId;
+use prowl_runtime::logic::{AssetPath, EntityId};
 use prowl_runtime::math::Random;
 use prowl_runtime::sim::RequestKind;
 use prowl_runtime::{EventKind, Input, Project, Vec3};
@@ -71,7 +71,7 @@ fn a_meeting_ends_for_both_however_one_leaves() {
     let leavings: [fn(&mut Sandbox); 4] = [
         |world| _ = world.send(Input::Despawn(world.id("A"))),
         |world| _ = world.send(Input::EnableBrain(world.id("A"), false)),
-        |world| _ = world.send(Input::SetLogic(world.id("A"), Some("idle.tree.ron".into()))),
+        |world| _ = world.send(Input::SetLogic(world.id("A"), Some(AssetPath::new("idle.tree.ron")))),
         |world| _ = world.place("A", Vec3::X * 14.0),
     ];
     for (index, leave) in leavings.into_iter().enumerate() {
