@@ -1,4 +1,4 @@
-//! The Search task.
+//! The Search task and the Can Search condition.
 
 use super::order::{PLACE, known_position_of, pace_param};
 use crate::logic::{Bound, Context, Declaration, Ending, Key, Param, Registry, Scope, Status, Task};
@@ -23,6 +23,13 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         around: args.optional_key("around"),
     });
     registry.latest().claims = true;
+
+    let description = "Tests whether the agent has a search map with something left on it. It is false after a Search has \
+        failed on that map. Let it abort later branches, and a noise or a report starts a search.";
+    let declaration = Declaration::new("CanSearch", description)
+        .listed_under("Tactics", "binoculars")
+        .summary("If there is something to search");
+    registry.add_condition(declaration, |_| |cx: &mut Context<Sim>| cx.agent.can_search());
 }
 
 struct Search {

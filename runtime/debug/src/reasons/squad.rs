@@ -69,10 +69,20 @@ fn of_report(agent: EntityRef, mate: EntityRef, target: &str, report: &Report, s
     Some(format!("{seer} has seen {target} and shouted, but {listener} did not hear it: {cause}."))
 }
 
-/// Why a Search, a Meet or a During Meeting node failed in the last step. `None` for any other node.
+/// Why a node that searches or meets failed in the last step. `None` for any other node.
 pub(crate) fn of_failed_node(title: &str, agent: EntityRef) -> Option<Reason> {
     if title == words("Search") {
         Some(of_search(agent.search_failure()?, agent))
+    } else if title == words("CanSearch") && !agent.can_search() {
+        let failure = match agent.search_map() {
+            None => SearchFailure::NoMap,
+            Some(_) => agent
+                .last_search_failure()
+                .filter(|&it| it != SearchFailure::NoMap)
+                .unwrap_or(SearchFailure::NothingLeft),
+        };
+        // A search that has just failed under it is the better answer.
+        if agent.search_failure().is_some() { None } else { Some(of_search(failure, agent)) }
     } else if title == words("Meet") || title == words("DuringMeeting") {
         of_meeting(agent.failed_meeting()?, agent)
     } else {

@@ -153,6 +153,21 @@ fn a_search_keeps_to_its_radius_and_can_start_from_a_key() {
 }
 
 #[test]
+fn each_noise_interrupts_the_patrol_once() {
+    let root = format!(
+        r#"Selector(children: [CanSearch(aborts: LowerPriority, children: [Search(radius: 4)]),
+            Sequence(children: [Log(text: "patrol"), {IDLE}])])"#
+    );
+    let level = format!("{} entities: [{}]", floor(30.0, ""), agent("A", Vec3::ZERO, "sight: (range: 4), hearing: ()"));
+    let mut world = start(&project(&level, &root, "", &[]));
+    assert_eq!(world.log(20), ["patrol"]);
+    for place in [Vec3::X * 9.0, Vec3::X * -2.0] {
+        assert_eq!(world.send(noise(place)).log(360), ["patrol"]);
+        assert!(world.position("A").distance(place) < 5.0);
+    }
+}
+
+#[test]
 fn a_script_searches_and_reads_the_map() {
     let script = r#"fn hunt() { set("best", search_likelihood(likeliest_place() ?? position())); search() }"#;
     let house = House::new(2, 2, &mut Random::new(3, 0));

@@ -54,6 +54,13 @@ fn a_search_with_no_map_or_with_nothing_left() {
     let project = project(&level, &format!("Selector(children: [Search(), {IDLE}])"), "", &[]);
     Run::new(&project).wait(1).says("A", "Search", &["failed", "it has no map to search"]);
 
+    let guarded = format!("Selector(children: [CanSearch(children: [Search()]), {IDLE}])");
+    Run::new(&super::house::project(&level, &guarded, "", &[])).wait(1).says(
+        "A",
+        "Search",
+        &["it has no map to search"],
+    );
+
     let mut run = Run::new(&project);
     run.0.send(Input::MakeNoise(Noise { position: Vec3::X, reach: 9.0, instigator: None, kind: None }));
     run.wait(15).says("A", "Search", &["failed", "nothing is left to search", "The map has spread over about"]);

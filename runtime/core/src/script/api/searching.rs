@@ -45,6 +45,7 @@ fn hold_ring_slot_at(call: &mut CallState, args: Arguments) -> CallResult {
 #[rustfmt::skip]
 pub(super) const SEARCHING: &[Function] = &[
     ("search(radius?, pace?, around?)", "Searches for a lost target, as the Search task does. Call it again on each think while it returns `Running`.", search),
+    ("can_search()", "Returns true if the entity has a search map with something left on it, and has not failed to search it.", |call, _| reply(call.agent().can_search())),
     ("stop_searching()", "Ends a search, and releases its place.", |call, _| { call.agent().stop_searching(); done(()) }),
     ("search_likelihood(place)", "Returns how likely the lost target is to be at a place, from 0 to 1 for the likeliest place.", |call, args| {
         call.spend(1)?;

@@ -39,6 +39,8 @@ pub(crate) struct OccupancyMap {
     pub(super) speed: f32,
     /// The last tick on which anyone remembered the target, searched, or ran a query on the map.
     pub used_at: u64,
+    /// The tick on which the map was made, which is later than its lead's if that took time to be told.
+    pub(super) started_at: u64,
     pub(super) has_started: bool,
     /// A copy of the view shares it, until one of the two changes it.
     pub(super) floor: Arc<Floor>,
@@ -59,7 +61,14 @@ impl OccupancyMap {
         if !(0.0..=2.0 * top_speed).contains(&velocity.length()) {
             velocity = Vec3::ZERO;
         }
-        Self { lead, velocity, speed: top_speed.max(velocity.length()), used_at: clock.tick, ..Self::default() }
+        Self {
+            lead,
+            velocity,
+            speed: top_speed.max(velocity.length()),
+            used_at: clock.tick,
+            started_at: clock.tick,
+            ..Self::default()
+        }
     }
 
     /// The meters that the target can have walked.

@@ -34,6 +34,7 @@ struct SavedSearchMap {
     velocity: Vec3,
     speed: f32,
     used_at: u64,
+    started_at: u64,
     has_started: bool,
     cells: Vec<Cell>,
 }
@@ -43,8 +44,18 @@ impl SavedTeamwork {
         let Teamwork { reports, search } = &view.teamwork;
         let reports = reports.iter().map(|(&(reporter, target), &report)| SavedReport { reporter, target, report });
         let maps = search.maps.values().cloned().map(|map| {
-            let OccupancyMap { squad, searchers, lead, velocity, speed, used_at, has_started, floor } = map;
-            SavedSearchMap { squad, searchers, lead, velocity, speed, used_at, has_started, cells: floor.cells.clone() }
+            let OccupancyMap { squad, searchers, lead, velocity, speed, used_at, started_at, has_started, floor } = map;
+            SavedSearchMap {
+                squad,
+                searchers,
+                lead,
+                velocity,
+                speed,
+                used_at,
+                started_at,
+                has_started,
+                cells: floor.cells.clone(),
+            }
         });
         Self {
             reports: reports.collect(),
@@ -64,9 +75,10 @@ impl SavedTeamwork {
         }
         // Only the order of the keys matters.
         for (saved, key) in self.search_maps.into_iter().zip(0..) {
-            let SavedSearchMap { squad, searchers, lead, velocity, speed, used_at, has_started, cells } = saved;
+            let SavedSearchMap { squad, searchers, lead, velocity, speed, used_at, started_at, has_started, cells } =
+                saved;
             let Some(floor) = Floor::restore(cells).map(Arc::new) else { return false };
-            let map = OccupancyMap { squad, searchers, lead, velocity, speed, used_at, has_started, floor };
+            let map = OccupancyMap { squad, searchers, lead, velocity, speed, used_at, started_at, has_started, floor };
             let is_valid = lead.position.is_finite() && speed > 0.0 && (velocity / speed).length().is_finite();
             if !(is_valid && teamwork.search.restore(key, map)) {
                 return false;

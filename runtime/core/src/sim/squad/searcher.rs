@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::SearchMap;
 use crate::logic::{Clock, Context, Scope, Status, Value};
 use crate::places::ClaimKind;
-use crate::sim::{Agent, Body, Sim};
+use crate::sim::{Agent, Body, Sim, View};
 
 /// A searcher has arrived within this many meters of its place.
 const ARRIVAL_DISTANCE: f32 = 0.7;
@@ -82,6 +82,13 @@ impl Body {
         self.teamwork()?.searcher.as_ref()
     }
 
+    pub(crate) fn can_search(&self, view: &View) -> bool {
+        let failed_search = self.teamwork().and_then(|teamwork| teamwork.failed_search);
+        view.teamwork.search.available_to(self).is_some_and(|map| {
+            !map.is_exhausted() && failed_search.is_none_or(|(failed_at, _)| failed_at <= map.started_at)
+        })
+    }
+
     pub(crate) fn stop_searching(&mut self) {
         self.claims.release(ClaimKind::SearchPlace);
         let teamwork = self.tactics.as_mut().and_then(|tactics| tactics.teamwork.as_mut());
@@ -113,6 +120,11 @@ impl Agent<'_> {
     /// The map of where the agent's lost target may be.
     pub fn search_map(&self) -> Option<SearchMap<'_>> {
         Some(SearchMap { map: self.view.teamwork.search.available_to(self.body)?, view: self.view })
+    }
+
+    /// Whether the agent has a map with something left on it, and has not failed to search that map already.
+    pub fn can_search(&self) -> bool {
+        self.body.can_search(self.view)
     }
 
     /// Ends [`Context::search`]: releases the claimed place, and stops the walk there.

@@ -21,6 +21,7 @@ impl World {
     pub(super) fn find_searching_files(&mut self) {
         let library = &self.logic.library;
         let mut direct = library.files_with_node("Search");
+        direct.extend(library.files_with_node("Can Search"));
         let count_without_queries = direct.len();
         for (path, query) in self.logic.queries.iter() {
             if query.definition.uses_search_map() {

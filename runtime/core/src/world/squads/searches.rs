@@ -179,6 +179,18 @@ impl<'a> EntityRef<'a> {
         Some(SearchMap { map: view.teamwork.search.of(self.id())?, view })
     }
 
+    /// Whether the Can Search condition holds for the entity.
+    #[doc(hidden)]
+    pub fn can_search(self) -> bool {
+        self.data.body.can_search(&self.world.view)
+    }
+
+    /// Why the entity's search last failed.
+    #[doc(hidden)]
+    pub fn last_search_failure(self) -> Option<SearchFailure> {
+        Some(self.data.body.teamwork()?.failed_search?.1)
+    }
+
     /// Why the entity's search failed, if it did in the last step.
     #[doc(hidden)]
     pub fn search_failure(self) -> Option<SearchFailure> {
