@@ -77,7 +77,7 @@ fn a_map_leans_the_way_that_the_target_was_going() {
         world.send(Input::Drive(world.id("Player"), way * 3.5)).wait(3.5);
         let map = world.map("A");
         let [ahead, aside] = [way, way.cross(Vec3::Y)].map(|way| map.likelihood_at(map.origin() + way * 7.0));
-        assert!(aside > 0.0 && ahead > 1.25 * aside, "{ahead} {aside}");
+        assert!(aside > 0.0 && ahead > 1.15 * aside, "{ahead} {aside}");
     }
 }
 

@@ -111,6 +111,8 @@ fn the_checker_rejects_a_delay_or_a_reach_that_is_out_of_range() {
     for (squad, field) in
         [("radio_delay: -1", "Radio delay"), ("radio_delay: NaN", "Radio delay"), ("shout_reach: 0", "Shout reach")]
     {
-        assert!(scene(WATCH, squad).findings().iter().any(|finding| finding.message.contains(field)), "{squad}");
+        let settings = format!(r#"(squads: [(name: "guards", {squad})])"#);
+        let project = crate::sandbox::project("", &[("prowl.ron", &settings)]);
+        assert!(project.findings().iter().any(|finding| finding.message.contains(field)), "{squad}");
     }
 }

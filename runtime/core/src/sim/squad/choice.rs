@@ -7,7 +7,8 @@ use std::ops::ControlFlow;
 use glam::Vec3;
 
 use super::SearchFailure;
-use super::floor::{CellIndex, Floor};
+use super::floor::{Cell, CellIndex, Floor};
+use super::looking::Eyes;
 
 /// A claim covers the floor within this many meters of walking.
 const CLAIM_RADIUS: f32 = 3.0;
@@ -15,8 +16,12 @@ const CLAIM_RADIUS: f32 = 3.0;
 const SPLIT_DISTANCE: f32 = 12.0;
 /// What a visit costs apart from the walk, in meters.
 const VISIT_COST: f32 = 3.0;
-/// How much the cells around a place count toward it.
-const NEIGHBOR_SHARE: f32 = 0.25;
+/// A place is worth the likelihood within about this many cells of it, since one look from there wipes all that.
+const BLUR_PASSES: u32 = 2;
+/// The factor for a place that the searcher can wipe with a glance, and need not walk to.
+const IN_VIEW_FACTOR: f32 = 0.2;
+/// What a cell of the frontier is worth, in reached cells.
+const FRONTIER_WORTH: f32 = 2.0;
 /// No step counts as more meters than this, since a long one is probably a teleport.
 const LONGEST_STEP: f32 = 10.0;
 
@@ -29,7 +34,14 @@ pub(crate) enum Choice {
 
 impl Floor {
     /// The likeliest place for its walk from `from`, among those within `radius` of the map's origin.
-    pub fn choose(&self, from: Vec3, radius: f32, claims: &[Vec3], can_reach: impl Fn(Vec3) -> bool) -> Choice {
+    pub fn choose(
+        &self,
+        from: Vec3,
+        radius: f32,
+        claims: &[Vec3],
+        eyes: Option<&Eyes>,
+        can_reach: impl Fn(Vec3) -> bool,
+    ) -> Choice {
         let mut to_claim = vec![SPLIT_DISTANCE; self.cells.len()];
         self.walk(claims.iter().filter_map(|&claim| Some((self.cell_at(claim)?, 0.0))), |index, distance| {
             if distance >= SPLIT_DISTANCE {
@@ -42,7 +54,8 @@ impl Floor {
         // A searcher that is off the map, or behind a one-way link, measures from the origin, which leads to every cell.
         let own = self.cell_at(from).filter(|&index| self.cell(index).is_reached);
         let origin = self.cells.first().map(|cell| (0, if own.is_some() { 1e4 } else { cell.position.distance(from) }));
-        let most = self.peak * (1.0 + 8.0 * NEIGHBOR_SHARE);
+        let worths = self.worths();
+        let most = worths.iter().copied().fold(0.0, f32::max);
         let mut best: Option<(f32, Vec3)> = None;
         let mut is_any_claimed = false;
         let mut is_any_unreachable = false;
@@ -55,9 +68,11 @@ impl Floor {
             if cell.weight() == 0.0 || cell.distance > radius {
                 return ControlFlow::Continue(());
             }
-            let around: f32 = cell.next.iter().map(|&next| self.cell(next).weight()).sum();
             let apart = to_claim[usize::from(index)] / SPLIT_DISTANCE;
-            let score = (cell.weight() + NEIGHBOR_SHARE * around) * apart * apart / (walk + VISIT_COST);
+            let mut score = worths[usize::from(index)] * apart * apart / (walk + VISIT_COST);
+            if score > score_to_beat && eyes.is_some_and(|eyes| eyes.could_wipe(cell.position)) {
+                score *= IN_VIEW_FACTOR;
+            }
             if to_claim[usize::from(index)] < CLAIM_RADIUS {
                 is_any_claimed = true;
             } else if score > score_to_beat {
@@ -78,6 +93,17 @@ impl Floor {
             None if self.peak > 0.0 || self.front().is_some() => Choice::Nothing(SearchFailure::NothingInRadius),
             None => Choice::Nothing(SearchFailure::NothingLeft),
         }
+    }
+
+    /// The likelihood around each cell. The frontier stands for the floor beyond it, which is about to be reached.
+    fn worths(&self) -> Vec<f32> {
+        let own = |cell: &Cell| if cell.is_reached { cell.weight() } else { FRONTIER_WORTH * cell.way_weight };
+        let mut worths = Vec::from_iter(self.cells.iter().map(own));
+        for _ in 0..BLUR_PASSES {
+            let around = |cell: &Cell| cell.next.iter().map(|&next| worths[usize::from(next)]).sum::<f32>();
+            worths = self.cells.iter().zip(&worths).map(|(cell, own)| (own + around(cell)) / 9.0).collect();
+        }
+        worths
     }
 
     /// Visits the cells in the order of their walking distances from the starts, which have distances of their own.

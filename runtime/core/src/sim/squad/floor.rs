@@ -1,4 +1,4 @@
-//! The cells of an occupancy map: how they spread over the floor, and how a look wipes them.
+//! The cells of an occupancy map: what they hold, and how they spread over the floor.
 //!
 //! The spread is Dijkstra's search, which stops at the distance that the target can have walked. Each cell is reached
 //! once, and floor that has been looked at stays clear. So a map costs what its area costs, and every search ends.
@@ -9,8 +9,6 @@ use glam::Vec3;
 use prowl_nav::Query;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
-
-use crate::sim::{Body, View};
 
 /// In meters.
 pub(super) const CELL_SIZE: f32 = 1.0;
@@ -27,12 +25,6 @@ const WATCHED_FACTOR: f32 = 0.7;
 const MIN_WEIGHT: f32 = 0.1;
 /// The weight halves over this many meters of walking.
 const HALF_WEIGHT_DISTANCE: f32 = 30.0;
-/// A searcher must see this low, in meters, so that it also looks behind what a target can crouch behind.
-const HIDING_HEIGHT: f32 = 0.7;
-/// Within this many meters, even the darkest place is seen.
-const CLOSE_LOOK: f32 = 1.5;
-/// A searcher does not wipe the floor within this many meters of something that it has glimpsed.
-const SUSPECT_RADIUS: f32 = 1.5;
 
 /// The position of a cell in its floor's list.
 pub(super) type CellIndex = u16;
@@ -45,9 +37,9 @@ pub(super) struct Cell {
     /// Meters of walking from the last known position.
     pub distance: f32,
     /// How likely the target is to have taken the way here, from 0 to 1.
-    way_weight: f32,
+    pub way_weight: f32,
     /// 1 until a searcher looks at the cell, and 0 once it is wiped.
-    unseen: f32,
+    pub unseen: f32,
     /// False on the frontier, where the target cannot be yet.
     pub is_reached: bool,
     pub next: SmallVec<[CellIndex; 8]>,
@@ -179,35 +171,6 @@ impl Floor {
         }
     }
 
-    /// Wipes what a searcher sees in `dt` seconds. It takes as long as to notice a target there.
-    pub fn look(&mut self, searcher: &Body, view: &View, reach: f32, dt: f32) {
-        let Some(senses) = &searcher.senses else { return };
-        let Some(sight) = &senses.sight else { return };
-        let feet = searcher.feet();
-        let eye = feet.position + Vec3::Y * sight.eye_height;
-        let raised = Vec3::Y * sight.target_height.min(HIDING_HEIGHT);
-        let range = sight.longest_range();
-        // The cells of the next step count too, so that the map knows which ways are watched.
-        let limit = reach + 1.5 * CELL_SIZE;
-        for cell in self.cells.iter_mut().filter(|cell| cell.unseen > 0.0 && cell.distance <= limit) {
-            let position = cell.position;
-            let away = feet.position.distance(position);
-            if away > range || !(away < CELL_SIZE / 2.0 || sight.sees(&feet, position, false, |_, _| true)) {
-                continue;
-            }
-            let visibility = view.shadow_at(position).map_or(1.0, |shadow| shadow.visibility);
-            let is_close = visibility >= 1.0 || sight.is_near_enough_in_shadow(&feet, position, visibility);
-            let least = if is_close || away <= CLOSE_LOOK { 0.0 } else { 1.0 - visibility };
-            let is_suspect =
-                || senses.awareness.suspicions().iter().any(|it| it.position.distance(position) < SUSPECT_RADIUS);
-            if cell.unseen > least && !is_suspect() && searcher.is_clear(view, eye, position + raised) {
-                let gain = sight.notice_rate(&feet, position, visibility.max(0.25)) * dt;
-                cell.unseen = (cell.unseen - gain).max(least).min(cell.unseen);
-            }
-        }
-        self.update_peak();
-    }
-
     /// Wipes the cell at a point, whether or not anyone sees it.
     pub fn wipe(&mut self, point: Vec3, with_neighbors: bool) {
         let Some(index) = self.cell_at(point) else { return };
@@ -222,7 +185,7 @@ impl Floor {
         self.update_peak();
     }
 
-    fn update_peak(&mut self) {
+    pub fn update_peak(&mut self) {
         self.peak = self.cells.iter().map(Cell::weight).fold(0.0, f32::max);
     }
 }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Choice;
 use super::floor::{CELL_SIZE, Floor};
+use super::looking::Eyes;
 use crate::logic::{Clock, EntityId};
 use crate::places::ClaimKind;
 use crate::sim::{Body, View};
@@ -98,11 +99,13 @@ impl OccupancyMap {
         }
     }
 
-    pub fn look(&mut self, searcher: &Body, view: &View, clock: Clock, dt: f32) {
-        if !self.is_exhausted() {
-            let reach = self.reach(clock);
-            Arc::make_mut(&mut self.floor).look(searcher, view, reach, dt);
+    /// Returns the point that the searcher should glance at.
+    pub fn look(&mut self, searcher: &Body, view: &View, clock: Clock, dt: f32) -> Option<Vec3> {
+        if self.is_exhausted() {
+            return None;
         }
+        let reach = self.reach(clock);
+        Arc::make_mut(&mut self.floor).look(&Eyes::of(searcher, view)?, reach, dt)
     }
 
     pub fn wipe(&mut self, point: Vec3, with_neighbors: bool) {
@@ -125,7 +128,7 @@ impl OccupancyMap {
         let from = searcher.feet().position;
         let query = searcher.query(&view.stage);
         let can_reach = |goal| query.is_some_and(|query| query.path_exists(from, goal, PathTest::Exact) == Ok(true));
-        self.floor.choose(from, radius, claims, can_reach)
+        self.floor.choose(from, radius, claims, Eyes::of(searcher, view).as_ref(), can_reach)
     }
 }
 

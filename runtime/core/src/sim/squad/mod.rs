@@ -2,6 +2,7 @@
 
 mod choice;
 mod floor;
+mod looking;
 mod map;
 mod maps;
 mod meeting;

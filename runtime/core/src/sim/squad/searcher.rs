@@ -72,7 +72,8 @@ pub(crate) struct Searcher {
     pub place: Option<(Vec3, u64)>,
     /// The last move order, with its goal.
     order: Option<(OrderId, Vec3)>,
-    facing: Option<Vec3>,
+    /// The point that the search has turned the agent to.
+    pub facing: Option<Vec3>,
 }
 
 impl Body {
@@ -95,6 +96,21 @@ impl Body {
         let Some(searcher) = teamwork.and_then(|teamwork| teamwork.searcher.take()) else { return };
         self.stop_facing(searcher.facing.map(Value::Vec3));
         self.withdraw_order(searcher.order.map(|(order, _)| order));
+    }
+
+    /// Turns a searcher to a point as it walks, or with `None` back to its way. Other logic that turns it comes first.
+    pub(crate) fn glance(&mut self, point: Option<Vec3>) {
+        let Some(&Searcher { stage, facing, .. }) = self.searcher() else { return };
+        if matches!(stage, SearchStage::Looking(_)) {
+            return;
+        }
+        self.stop_facing(facing.map(Value::Vec3));
+        if self.turning_to.is_none() && self.focus.is_none() {
+            self.turning_to = point.map(Value::Vec3);
+        }
+        if let Some(searcher) = &mut self.teamwork_mut().searcher {
+            searcher.facing = point;
+        }
     }
 
     /// Does nothing if other logic has turned the entity toward something else since.
@@ -191,9 +207,6 @@ impl Agent<'_> {
 
     fn go_on(&mut self, searcher: &mut Searcher, pace: f32, clock: Clock) {
         let body = &mut *self.body;
-        if searcher.facing.is_some() && !matches!(searcher.stage, SearchStage::Looking(_)) {
-            body.stop_facing(searcher.facing.take().map(Value::Vec3));
-        }
         let (Some((place, _)), Some(nav)) = (searcher.place, &mut body.nav) else { return };
         match searcher.stage {
             SearchStage::Walking if searcher.order != Some((nav.order(), place)) => {

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use prowl_nav::Filter;
 
 use crate::logic::EntityId;
 use crate::places::{Claim, ClaimKind};
@@ -63,7 +64,7 @@ impl World {
         })
     }
 
-    fn spread_and_wipe(&self, maps: &mut SearchMaps) {
+    fn spread_and_wipe(&mut self, maps: &mut SearchMaps) {
         let clock = self.clock;
         let looker_count: usize = maps.maps.values().map(|map| map.searchers.len()).sum();
         let period = clock.ticks_in(SECONDS_BETWEEN_LOOKS).max(looker_count.div_ceil(LOOKS_PER_TICK) as u64).max(1);
@@ -76,18 +77,31 @@ impl World {
         for map in all {
             let searchers = self.searchers_of(map);
             let walker = searchers.iter().find(|data| data.body.nav.is_some()).or(searchers.first());
-            map.spread(walker.and_then(|data| data.body.query(&self.view.stage)), clock, &mut budget);
+            // The query has no keys, since a guard's key does not let the target through a locked door.
+            let query = walker.and_then(|EntityData { body, .. }| {
+                let mesh = self.view.stage.mesh(body.profile())?;
+                Some(mesh.query(body.nav.as_ref().map_or(&Filter::default(), |nav| &nav.settings.filter)))
+            });
+            map.spread(query, clock, &mut budget);
             if searchers.iter().any(|data| !data.body.targets().is_empty()) {
                 map.used_at = clock.tick;
             }
         }
+        let mut glances = Vec::new();
         for map in maps.maps.values_mut() {
             let is_lost = !self.is_in_sight(map);
             for data in self.searchers_of(map) {
                 turn += 1;
-                if is_lost && turn.is_multiple_of(period) && data.is_awake() {
-                    map.look(&data.body, &self.view, clock, period as f32 / clock.rate as f32);
+                if turn.is_multiple_of(period) && data.is_awake() {
+                    let dt = period as f32 / clock.rate as f32;
+                    let glance = if is_lost { map.look(&data.body, &self.view, clock, dt) } else { None };
+                    glances.push((data.body.id, glance));
                 }
+            }
+        }
+        for (id, glance) in glances {
+            if let Some(data) = self.store.get_quietly(id) {
+                data.body.glance(glance);
             }
         }
     }
