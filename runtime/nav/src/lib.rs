@@ -32,7 +32,7 @@ pub use geometry::{
 pub use geometry::{HeightmapFormat, MAX_TRIANGLES, Terrain};
 pub use glam::Vec3;
 #[doc(hidden)]
-pub use mesh::MAX_AREA_TYPES;
+pub use mesh::{Aperture, DoorKey, DoorStatus, DoorTable, KeyRing, MAX_AREA_TYPES, MAX_DOORS, NavDoor};
 pub use mesh::{
     ChangeError, Changes, Face, LinkId, NavMesh, NavMeshError, NavMeshFile, NavTile, Surface, TilePosition,
 };

@@ -59,7 +59,7 @@ impl NavAgent {
             if crowd.turns.users_of_link(key).iter().any(is_held_at_start) {
                 let offset = ground(here - crossing.from);
                 let end = mesh.closest(crossing.to, DEFAULT_SNAP_RANGE).map(|end| Footing::Mesh(mesh, end));
-                let beside = |offset: Vec2| end?.reach(ground(crossing.to) + offset, self.route.forbidden);
+                let beside = |offset: Vec2| end?.reach(ground(crossing.to) + offset, self.route.barriers());
                 let landing = [offset, -offset, offset.perp(), -offset.perp()].into_iter().find_map(beside);
                 crossing.to = landing.map_or(crossing.to, |landing| landing.position());
                 crossing.from = here;
@@ -131,7 +131,7 @@ impl NavAgent {
         let end = Footing::Mesh(mesh, mesh.closest(crossing.to, DEFAULT_SNAP_RANGE)?);
         directions_around(12)
             .filter_map(|direction| {
-                end.reach(ground(crossing.to) + direction * 2.5 * self.settings.radius, self.route.forbidden)
+                end.reach(ground(crossing.to) + direction * 2.5 * self.settings.radius, self.route.barriers())
             })
             .map(|footing| footing.position())
             .filter(|&point| crowd.overlapping(self.crowd_slot.number, point, 1.0).is_none())

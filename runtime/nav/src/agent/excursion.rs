@@ -119,6 +119,7 @@ impl NavAgent {
         let Excursion { stand_in, purpose, seconds } = &mut **self.excursion.as_mut()?;
         stand_in.settings = settings;
         stand_in.mover = self.mover;
+        stand_in.keys = self.keys;
         stand_in.crowd_slot.number = self.crowd_slot.number;
         crowd.advance(stand_in, Some(mesh), &mut pose, dt);
         *seconds += dt;

@@ -8,7 +8,7 @@ use super::idle::Place;
 use super::route_watch::PathCondition;
 use super::step::ROUNDING;
 use super::{Mover, NavAgent, NavEvent};
-use crate::mesh::AreaSet;
+use crate::mesh::Barriers;
 use crate::query::WayOut;
 use crate::{DEFAULT_SNAP_RANGE, Location, NavMesh};
 
@@ -56,7 +56,7 @@ impl Footing<'_> {
 
     /// Where a short step ends, if it slides along walls.
     #[inline]
-    pub fn after_step(self, step: Vec2, forbidden: AreaSet) -> Self {
+    pub fn after_step(self, step: Vec2, forbidden: Barriers) -> Self {
         let goal = self.position() + from_ground(step);
         match self {
             Self::Open(_) => Self::Open(goal),
@@ -85,6 +85,9 @@ impl NavAgent {
         };
         self.mesh.set(mesh);
         self.wall_distance = mesh.agent_dimensions().radius;
+        if self.route.locks.as_mut().is_some_and(|locks| locks.check(mesh, self.keys)) {
+            self.crowd_slot.request_path();
+        }
         if mesh.has_coarse_graph() && self.change_ground(mesh, here, was_moved) {
             return self.find_coarse_footing(mesh, here);
         }
@@ -94,7 +97,7 @@ impl NavAgent {
         if is_new_mesh {
             // Area types that come and go can renumber others.
             self.route.forbidden = mesh.forbidden_by(&self.settings.filter);
-            condition = self.route.watch.check(mesh, revision_before, &self.settings.filter, &self.route.path);
+            condition = self.route.watch.check(mesh, revision_before, &self.settings.filter, self.keys, &self.route.path);
         }
         if self.destination().is_some() && (!self.has_path() || condition != PathCondition::Good) {
             self.ask_to_replace_path(mesh);
@@ -110,7 +113,7 @@ impl NavAgent {
             Some(feet) if !was_moved && self.mover == Mover::Itself => Some(feet),
             Some(feet) if feet.position.distance(here) < 0.5 => {
                 // Sliding keeps the agent on the same story, and on the same side of a thin wall.
-                let slid = mesh.slide(&feet, here, self.route.forbidden);
+                let slid = mesh.slide(&feet, here, self.route.barriers());
                 if ground(slid.position - here).length() < 0.1 { Some(slid) } else { None }
             }
             _ => None,
@@ -162,11 +165,11 @@ impl NavAgent {
     /// Moves the feet, sliding along walls.
     #[inline(always)]
     pub(super) fn slide_by(&mut self, footing: Footing, by: Vec2) -> Vec3 {
-        let mut after = footing.after_step(by, self.route.forbidden);
+        let mut after = footing.after_step(by, self.route.barriers());
         // Around a corner, the nearest point of the navmesh can be farther away than the step is long.
         let moved_squared = ground(after.position() - footing.position()).length_squared();
         if moved_squared > 1.05 * by.length_squared() + ROUNDING * ROUNDING {
-            after = footing.after_step(by * (by.length_squared() / moved_squared).sqrt(), self.route.forbidden);
+            after = footing.after_step(by * (by.length_squared() / moved_squared).sqrt(), self.route.barriers());
         }
         if let Footing::Mesh(_, feet) = after {
             self.feet = Some(feet);

@@ -97,7 +97,7 @@ impl NavAgent {
 
     fn choose_approach(&self, footing: Footing, crowd: &Crowd) -> Option<Approach> {
         let own = &crowd.bodies[self.crowd_slot.number as usize];
-        let forbidden = self.route.forbidden;
+        let forbidden = self.route.barriers();
         let end = self.end_of_way();
         if self.route.has_link_ahead() {
             return None;

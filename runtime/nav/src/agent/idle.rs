@@ -88,7 +88,7 @@ impl Place {
 
     fn is_within_steps(&self, footing: Footing, agent: &NavAgent) -> bool {
         footing.position().distance(self.feet) < FEW_STEPS * agent.settings.radius
-            && footing.sees(self.feet, agent.route.forbidden)
+            && footing.sees(self.feet, agent.route.barriers())
     }
 }
 
@@ -113,7 +113,7 @@ impl NavAgent {
         if let Footing::Mesh(mesh, _) = footing
             && !self.settings.filter.areas.is_empty()
         {
-            self.route.forbidden = mesh.query(&self.settings.filter).forbidden;
+            self.route.forbidden = mesh.forbidden_by(&self.settings.filter);
         }
         let here = footing.position();
         let mut place = self.place.unwrap_or(Place::new(here));
@@ -217,7 +217,7 @@ impl NavAgent {
         }
         let way = ground(place.feet - footing.position());
         let distance = way.length();
-        if is_on_mesh && distance > own.radius && !footing.sees(place.feet, self.route.forbidden) {
+        if is_on_mesh && distance > own.radius && !footing.sees(place.feet, self.route.barriers()) {
             return None;
         }
         place.delayed_for += dt;

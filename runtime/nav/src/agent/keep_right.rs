@@ -122,7 +122,7 @@ impl NavAgent {
     pub(super) fn measure_corridor(&self, mesh: &NavMesh, feet: &Location) -> Option<CrossSection> {
         let radius = self.settings.radius;
         let mut walls: SmallVec<[NearWall; 16]> = SmallVec::new();
-        mesh.walls_near(feet, CORRIDOR_WIDTH * radius, self.route.forbidden, |wall| walls.push(wall));
+        mesh.walls_near(feet, CORRIDOR_WIDTH * radius, self.route.barriers(), |wall| walls.push(wall));
         let pairs = walls
             .iter()
             .enumerate()
@@ -170,7 +170,7 @@ impl NavAgent {
     pub(super) fn keep_right(&self, footing: Footing, heading: Vec2) -> Vec2 {
         let Some(bottleneck) = self.queueing.bottleneck() else { return heading };
         let radius = self.settings.radius;
-        let forbidden = self.route.forbidden;
+        let forbidden = self.route.barriers();
         let here = ground(footing.position());
         let offset = here - ground(bottleneck.entry);
         let half_lane = LANE_WIDTH * radius / 2.0;

@@ -74,7 +74,7 @@ impl NavAgent {
             Stance::Waiting { heading } | Stance::Walking { heading } | Stance::InLane { heading, .. } => heading,
         };
         let is_same_way = point.runs_along(heading);
-        let search = RefugeSearch { crowd, number: self.crowd_slot.number, footing, forbidden: self.route.forbidden };
+        let search = RefugeSearch { crowd, number: self.crowd_slot.number, footing, forbidden: self.route.barriers() };
         let needs_free_spot = self.right_of_way.hemmed_in_for > HEMMED_IN_AFTER;
         let refuge = search.find(point, station, needs_free_spot);
         if is_same_way && !point.lane.is_urgent && !matches!(refuge, Refuge::Beside(_)) {
@@ -207,7 +207,7 @@ impl NavAgent {
             let importance = (distance < 0.97 * clearance, point.lane.rank, is_own_lane, Reverse(distance.to_bits()));
             if best.is_none_or(|(known, _, _)| importance > known)
                 && let Some(station) =
-                    footing.reach_beside(point.position(), own.extra_room_of(asker), self.route.forbidden)
+                    footing.reach_beside(point.position(), own.extra_room_of(asker), self.route.barriers())
             {
                 best = Some((importance, point, station));
             }

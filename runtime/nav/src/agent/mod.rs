@@ -2,6 +2,7 @@
 
 mod arrival;
 mod crossing;
+mod doors;
 mod excursion;
 mod footing;
 mod gathering;
@@ -37,7 +38,7 @@ use serde::{Deserialize, Serialize};
 
 use super::avoid::CrowdPressure;
 use super::crowd::CrowdSlot;
-use super::{Crossing, Location, NavMesh, PathStatus};
+use super::{Crossing, KeyRing, Location, NavMesh, PathStatus};
 use crate::mesh::SharedMesh;
 use excursion::Excursion;
 use footing::Trap;
@@ -110,6 +111,13 @@ pub struct NavAgent {
     pub settings: NavSettings,
     /// Who moves the agent. This can be changed at any time.
     pub mover: Mover,
+    /// The locked doors that the agent can open. A world keeps this up to date.
+    #[serde(default)]
+    #[doc(hidden)]
+    pub keys: KeyRing,
+    /// The door at which the agent waited in its last update.
+    #[serde(default)]
+    door_at_hand: Option<u16>,
     status: NavStatus,
     order: OrderId,
     intent: Intent,

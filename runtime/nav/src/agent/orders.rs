@@ -170,7 +170,7 @@ impl NavAgent {
             + self.preferred_velocity.extend(self.speed);
         if !motion.is_finite() {
             let settings = std::mem::take(&mut self.settings);
-            *self = Self { mover: self.mover, order: self.order, ..Self::new(settings) };
+            *self = Self { mover: self.mover, keys: self.keys, order: self.order, ..Self::new(settings) };
             self.stop();
         }
     }

@@ -50,7 +50,7 @@ impl NavAgent {
             return true;
         }
         let feet = footing.location();
-        let query = mesh.query(&self.settings.filter);
+        let query = self.query(mesh);
         if self.search.is_none() && !self.choose_goal(feet.position, Some((&query, &feet))) {
             return false;
         }
@@ -109,11 +109,11 @@ impl NavAgent {
     fn take_late_route(&mut self, query: &Query, footing: Footing, found: Found, search: &LongSearch) {
         let mesh = query.mesh;
         self.route = found.route;
-        self.route.forbidden = query.forbidden;
+        self.route.forbidden = query.forbidden.areas;
         self.note_plan(found.coarse, search.goal);
         let mut condition = PathCondition::Good;
         if found.revision != mesh.revision {
-            condition = self.route.watch.check(mesh, found.revision, &self.settings.filter, &self.route.path);
+            condition = self.route.watch.check(mesh, found.revision, &self.settings.filter, self.keys, &self.route.path);
         }
         let is_current = condition == PathCondition::Good
             && self.route.path.points.iter().all(|point| point.is_coarse() || mesh.is_valid(point));

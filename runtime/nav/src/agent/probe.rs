@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 
 use super::footing::Footing;
-use crate::mesh::AreaSet;
+use crate::mesh::Barriers;
 
 /// Paths run along walls and through corners, which a straight walk may just touch. This is by how many meters.
 const GRAZING: f32 = 0.03;
@@ -18,7 +18,7 @@ pub(super) fn directions_around(count: u32) -> impl Iterator<Item = Vec2> {
 
 impl Footing<'_> {
     /// Where a straight walk toward a point ends, and whether it got there.
-    fn walk_toward(self, point: Vec2, forbidden: AreaSet) -> (Self, bool) {
+    fn walk_toward(self, point: Vec2, forbidden: Barriers) -> (Self, bool) {
         match self {
             Self::Open(here) => (Self::Open(from_ground(point).with_y(here.y)), true),
             Self::Mesh(mesh, feet) => {
@@ -29,7 +29,7 @@ impl Footing<'_> {
     }
 
     /// The footing at a point, if no wall is in between.
-    pub fn reach(self, point: Vec2, forbidden: AreaSet) -> Option<Self> {
+    pub fn reach(self, point: Vec2, forbidden: Barriers) -> Option<Self> {
         let (end, has_arrived) = self.walk_toward(point, forbidden);
         if has_arrived {
             return Some(end);
@@ -43,7 +43,7 @@ impl Footing<'_> {
     }
 
     /// The footing at a point, if it is on this story and no wall is in between.
-    pub fn reach_on_story(self, point: Vec3, forbidden: AreaSet) -> Option<Self> {
+    pub fn reach_on_story(self, point: Vec3, forbidden: Barriers) -> Option<Self> {
         let tolerance = match self {
             Self::Mesh(mesh, _) => mesh.agent_dimensions().height / 2.0,
             Self::Open(_) => 1.0,
@@ -52,7 +52,7 @@ impl Footing<'_> {
     }
 
     /// Like [`reach_on_story`](Self::reach_on_story), for a point that may be `margin` meters off this navmesh.
-    pub fn reach_beside(self, point: Vec3, margin: f32, forbidden: AreaSet) -> Option<Self> {
+    pub fn reach_beside(self, point: Vec3, margin: f32, forbidden: Barriers) -> Option<Self> {
         let exactly = self.reach_on_story(point, forbidden);
         if exactly.is_some() || margin <= 0.0 {
             return exactly;
@@ -62,17 +62,17 @@ impl Footing<'_> {
         if nearest.position().distance(point) < 1.5 * margin + GRAZING { Some(nearest) } else { None }
     }
 
-    pub fn sees(self, point: Vec3, forbidden: AreaSet) -> bool {
+    pub fn sees(self, point: Vec3, forbidden: Barriers) -> bool {
         self.reach_on_story(point, forbidden).is_some()
     }
 
     /// The share of a short step that is made in its direction, if the step slides along walls.
-    pub fn advance_along(self, direction: Vec2, step: f32, forbidden: AreaSet) -> f32 {
+    pub fn advance_along(self, direction: Vec2, step: f32, forbidden: Barriers) -> f32 {
         ground(self.after_step(direction * step, forbidden).position() - self.position()).dot(direction) / step
     }
 
     /// The meters to the nearest wall that is roughly in a direction, up to `limit`.
-    pub fn gap_to_wall(self, direction: Vec2, limit: f32, forbidden: AreaSet) -> f32 {
+    pub fn gap_to_wall(self, direction: Vec2, limit: f32, forbidden: Barriers) -> f32 {
         let mut gap = limit;
         if let Self::Mesh(mesh, feet) = self {
             mesh.walls_near(&feet, limit, forbidden, |wall| {
@@ -85,7 +85,7 @@ impl Footing<'_> {
     }
 
     /// The meters to the wall in a direction, up to `limit`.
-    pub fn room(self, direction: Vec2, limit: f32, forbidden: AreaSet) -> f32 {
+    pub fn room(self, direction: Vec2, limit: f32, forbidden: Barriers) -> f32 {
         let here = ground(self.position());
         ground(self.walk_toward(here + direction * limit, forbidden).0.position()).distance(here)
     }

@@ -150,9 +150,9 @@ impl NavAgent {
         if !is_outside || !(radius..AISLE_LENGTH * radius).contains(&before) || beside.abs() > width + radius {
             return velocity;
         }
-        let forbidden = self.route.forbidden;
+        let forbidden = self.route.barriers();
         let Some(middle) = footing.reach(here - right * beside, forbidden) else { return velocity };
-        if !middle.sees(bottleneck.entry, forbidden) {
+        if !middle.sees(bottleneck.entry, self.path_barriers()) {
             return velocity;
         }
         // Where only one side can be left free, all keep to the right.

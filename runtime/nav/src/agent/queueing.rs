@@ -134,6 +134,11 @@ impl Queueing {
         self.turn.is_cornered() && !self.turn.has_just_claimed()
     }
 
+    /// For an agent that waits for a door to open. It must not lose its turn for that.
+    pub fn excuse_halt(&mut self) {
+        self.turn.excuse_halt();
+    }
+
     pub fn claim_way_out(&mut self) {
         self.turn.claim_way_out();
     }
@@ -290,7 +295,7 @@ impl NavAgent {
         let stretch = Stretch {
             mesh,
             path: &route.path,
-            forbidden: route.forbidden,
+            forbidden: self.path_barriers(),
             // All on one navmesh must agree on which places have one lane.
             radius: radius.max(crowd.bodies.largest_radius.min(self.wall_distance)),
             feet,

@@ -8,7 +8,7 @@ use super::make_way::CLEARANCE;
 use super::probe::directions_around;
 use crate::Crowd;
 use crate::avoid::{Body, MIN_SEPARATION};
-use crate::mesh::AreaSet;
+use crate::mesh::Barriers;
 use crate::traffic::{LanePoint, OpenPlaceSearch};
 
 /// If others stand in a refuge, this many more points of the lane are tried before they are pushed aside.
@@ -31,7 +31,7 @@ pub(super) struct RefugeSearch<'a> {
     pub crowd: &'a Crowd,
     pub number: u32,
     pub footing: Footing<'a>,
-    pub forbidden: AreaSet,
+    pub forbidden: Barriers,
 }
 
 struct Spot {

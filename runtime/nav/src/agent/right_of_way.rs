@@ -136,7 +136,7 @@ impl NavAgent {
         let mut cursor = PathCursor::new(path, self.route.next, feet, length);
         while cursor.left > 0.0 && !lane.ends_in_the_way {
             let left = cursor.left;
-            match cursor.advance(mesh, path, self.route.forbidden, self.lane_step()) {
+            match cursor.advance(mesh, path, self.path_barriers(), self.lane_step()) {
                 CursorMove::Walked => {}
                 // The far end must be clear, however long the link is.
                 CursorMove::Crossed(_) => {

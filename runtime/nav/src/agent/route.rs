@@ -4,10 +4,11 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
 
+use super::doors::LockWatch;
 use super::route_watch::RouteWatch;
-use crate::mesh::AreaSet;
+use crate::mesh::{AreaSet, Barriers};
 use crate::query::{GoalPlace, Trip, length_through, nearest_on_segment};
-use crate::{Crossing, Filter, Location, NavMesh, Path, PathStatus, Query};
+use crate::{Crossing, Filter, KeyRing, Location, NavMesh, Path, PathStatus, Query};
 
 /// Within this many meters of where it would stop, the end of an agent's path moves with its goal.
 const TRACKING_DISTANCE: f32 = 3.0;
@@ -34,6 +35,7 @@ pub(super) struct Route {
     #[serde(rename = "is_even")]
     has_uniform_cost: bool,
     pub watch: RouteWatch,
+    pub locks: Option<Box<LockWatch>>,
     /// The agent has been pushed off the path, so it must check that the next corner is still visible.
     pub has_strayed: bool,
     /// The horizontal meters between the goal and its place on the floor.
@@ -45,8 +47,15 @@ pub(super) struct Route {
 impl Route {
     pub fn clear(&mut self) {
         self.path.clear();
+        self.locks = None;
         self.goal_margin = 0.0;
         self.unreached_goal = None;
+    }
+
+    /// What stops the agent's steps: its forbidden areas, and every door that is not open.
+    #[inline(always)]
+    pub fn barriers(&self) -> Barriers {
+        Barriers { areas: self.forbidden, keys: KeyRing::STEP }
     }
 
     /// Begins to follow the path that a search for `goal` has written.
@@ -74,10 +83,11 @@ impl Route {
     /// Starts at the beginning of a new path.
     pub fn start_following(&mut self, query: &Query) {
         self.age = 0.0;
-        self.forbidden = query.forbidden;
-        self.has_uniform_cost = query.has_uniform_cost();
+        self.forbidden = query.forbidden.areas;
+        self.has_uniform_cost = query.has_uniform_areas();
         self.has_strayed = false;
         self.watch = RouteWatch::new(query.mesh, &self.path);
+        self.locks = LockWatch::new(query, &self.path);
         self.head_for(1.min(self.path.points.len() - 1));
     }
 
@@ -181,7 +191,7 @@ impl Route {
         if !can_move {
             return;
         }
-        let moved = mesh.slide(&end, goal, self.forbidden);
+        let moved = mesh.slide(&end, goal, self.barriers());
         let last = self.path.points.len() - 1;
         self.path.points[last] = moved;
         self.goal_margin = ground(moved.position - goal).length().min(mesh.agent_dimensions().radius);
@@ -230,10 +240,10 @@ impl Route {
             let leg = (corner.position - feet.position).with_y(0.0);
             let length = leg.length();
             if length > stride {
-                return mesh.slide(&feet, feet.position + leg * (stride / length), self.forbidden);
+                return mesh.slide(&feet, feet.position + leg * (stride / length), self.barriers());
             }
             let is_in_line = mesh.is_valid(&corner) && !self.has_strayed;
-            feet = if is_in_line { corner } else { mesh.slide(&feet, corner.position, self.forbidden) };
+            feet = if is_in_line { corner } else { mesh.slide(&feet, corner.position, self.barriers()) };
             stride -= length;
             let is_blocked = ground(corner.position - feet.position).length() > 0.01;
             if is_blocked || self.link_at_next().is_some() {
@@ -249,10 +259,12 @@ impl Route {
 
     /// For an agent that is off its path: heads for the best corner that it can reach in a straight line. Returns
     /// false if there is none.
-    pub fn look_ahead(&mut self, mesh: &NavMesh, feet: &Location, radius: f32) -> bool {
+    pub fn look_ahead(&mut self, mesh: &NavMesh, feet: &Location, radius: f32, keys: KeyRing) -> bool {
         let sees = |route: &Self, corner: usize| {
+            // The path may lead through a shut door, but a shortcut must not.
+            let barriers = Barriers { areas: route.forbidden, keys: if corner > route.next { KeyRing::STEP } else { keys } };
             let Some(corner) = route.path.points.get(corner) else { return false };
-            mesh.ends_at(&mesh.walk(feet, ground(corner.position).as_dvec2(), route.forbidden, |_, _| {}), corner)
+            mesh.ends_at(&mesh.walk(feet, ground(corner.position).as_dvec2(), barriers, |_, _| {}), corner)
         };
         // A corner that leads around an expensive area does not block the view, but must not be cut by much.
         let is_near = self.next_corner().is_some_and(|corner| corner.position.distance(feet.position) < 4.0 * radius);

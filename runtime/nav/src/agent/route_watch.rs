@@ -5,7 +5,7 @@ use prowl_base::math::ground;
 use serde::{Deserialize, Serialize};
 
 use crate::mesh::{Rectangle, TileRange};
-use crate::{Crossing, DEFAULT_SNAP_RANGE, Filter, NavMesh, Path, PathStatus};
+use crate::{Crossing, DEFAULT_SNAP_RANGE, Filter, KeyRing, NavMesh, Path, PathStatus};
 
 /// Meters around a goal in which a change can move the goal's place on the floor.
 const GOAL_MARGIN: f32 = 4.0 * DEFAULT_SNAP_RANGE;
@@ -67,7 +67,7 @@ impl RouteWatch {
     }
 
     /// `revision` is that of the last check, or of the navmesh that the path was planned on.
-    pub fn check(&mut self, mesh: &NavMesh, revision: u64, filter: &Filter, path: &Path) -> PathCondition {
+    pub fn check(&mut self, mesh: &NavMesh, revision: u64, filter: &Filter, keys: KeyRing, path: &Path) -> PathCondition {
         let Some(start) = path.points.first() else { return PathCondition::Good };
         let mut is_outdated = !path.exact_crossings().all(|(_, crossing)| crossing.is_open_on(mesh))
             || self.shortfall.as_ref().is_some_and(|it| it.filter_hash != prowl_base::hash::of(filter));
@@ -77,7 +77,7 @@ impl RouteWatch {
                 self.condition = PathCondition::FloorChanged;
             } else if let Some(shortfall) = &self.shortfall {
                 is_outdated = is_outdated || !mesh.is_valid(start) || {
-                    let trip = mesh.query(filter).trip(*start, shortfall.goal);
+                    let trip = mesh.query(filter).with_keys(keys).trip(*start, shortfall.goal);
                     trip.reaches_goal || trip.end.position != shortfall.closest
                 };
             }

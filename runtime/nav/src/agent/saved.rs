@@ -10,7 +10,7 @@ use super::{
 };
 use crate::avoid::CrowdPressure;
 use crate::crowd::CrowdSlot;
-use crate::{Crossing, Location};
+use crate::{Crossing, KeyRing, Location};
 
 /// An agent's order, and all that a game can observe of it but its path. Every later release reads this, so a field
 /// keeps its name, and a new field needs a default.
@@ -19,6 +19,7 @@ use crate::{Crossing, Location};
 pub struct SavedNavAgent {
     settings: NavSettings,
     mover: Mover,
+    keys: KeyRing,
     status: NavStatus,
     order: OrderId,
     intent: SavedIntent,
@@ -92,6 +93,8 @@ pub struct PathState {
     gait: Gait,
     #[serde(default)]
     travel: Option<Box<Travel>>,
+    #[serde(default)]
+    door_at_hand: Option<u16>,
 }
 
 impl NavAgent {
@@ -102,6 +105,8 @@ impl NavAgent {
         let Self {
             ref settings,
             mover,
+            keys,
+            door_at_hand,
             status,
             order,
             ref intent,
@@ -147,6 +152,7 @@ impl NavAgent {
         let agent = SavedNavAgent {
             settings: settings.clone(),
             mover,
+            keys,
             status,
             order,
             intent,
@@ -181,6 +187,7 @@ impl NavAgent {
             waiting,
             gait,
             travel: travel.clone(),
+            door_at_hand,
         };
         (agent, path)
     }
@@ -191,6 +198,7 @@ impl NavAgent {
         let mut agent = Self {
             settings: saved.settings,
             mover: saved.mover,
+            keys: saved.keys,
             status: saved.status,
             order: saved.order,
             intent: match saved.intent {
@@ -228,6 +236,7 @@ impl NavAgent {
                 agent.waiting = path.waiting;
                 agent.gait = path.gait;
                 agent.travel = path.travel;
+                agent.door_at_hand = path.door_at_hand;
                 agent.wall_distance = path.wall_distance;
                 agent.revision = path.mesh_revision;
                 agent.preferred_velocity = path.preferred_velocity;

@@ -129,7 +129,7 @@ impl NavAgent {
 
     fn is_beside(&self, footing: Footing, other: &Neighbor, was_resting: bool) -> bool {
         (was_resting || other.distance < JOINING_DISTANCE * other.radii)
-            && footing.sees(other.body.feet(), self.route.forbidden)
+            && footing.sees(other.body.feet(), self.route.barriers())
     }
 
     /// How many rest at the agent's goal, nearer to it than the agent is.

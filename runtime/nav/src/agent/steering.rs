@@ -158,7 +158,7 @@ impl NavAgent {
         };
         if heading != course.heading {
             // A corridor's lane may lie behind a jamb or a bump in the wall.
-            if footing.advance_along(heading, radius / 4.0, self.route.forbidden) < 0.6 {
+            if footing.advance_along(heading, radius / 4.0, self.route.barriers()) < 0.6 {
                 heading = course.heading;
                 corridor = None;
             }
@@ -219,7 +219,7 @@ impl NavAgent {
         })?;
         let nearer_side = heading.perp() * -beside(&other).signum() * other.radii;
         let has_room =
-            |side: Vec2| footing.reach(other.body.at + side * MIN_SEPARATION, self.route.forbidden).is_some();
+            |side: Vec2| footing.reach(other.body.at + side * MIN_SEPARATION, self.route.barriers()).is_some();
         if has_room(nearer_side) || !has_room(-nearer_side) {
             return None;
         }
@@ -306,7 +306,7 @@ impl NavAgent {
     pub(super) fn add_nearby_walls(&self, footing: Footing, avoidance: &mut Avoidance, dt: f32) {
         if let Footing::Mesh(mesh, feet) = footing {
             let reach = f64::from(avoidance.top_speed() * dt);
-            mesh.walls_facing(&feet, reach, self.route.forbidden, |normal, distance| {
+            mesh.walls_facing(&feet, reach, self.route.barriers(), |normal, distance| {
                 avoidance.add_wall(normal.as_vec2(), distance as f32)
             });
         }

@@ -56,6 +56,10 @@ impl NavAgent {
             self.find_footing(mesh, here, self.position != Some(pose.position)).unwrap_or(Footing::Open(here));
         self.route.forbidden = mesh.map(|mesh| mesh.forbidden_by(&self.settings.filter)).unwrap_or_default();
         let wanted = if self.is_trapped() { Vec2::ZERO } else { ground(velocity) };
+        self.door_at_hand = None;
+        if let Some(mesh) = mesh {
+            self.reach_for_door(mesh, here, wanted);
+        }
         let velocity = from_ground(self.limit_on_slope(footing, wanted, wanted.length()));
         let feet = self.slide_across_level(mesh, footing, ground(velocity) * dt);
         pose.position = feet + Vec3::Y * self.settings.effective_feet_offset();
@@ -91,6 +95,10 @@ impl NavAgent {
             self.waiting = None;
         }
         self.queueing.is_waiting = false;
+        let was_at_door = self.door_at_hand.take().is_some();
+        if was_at_door {
+            self.queueing.excuse_halt();
+        }
         let on_excursion = if self.is_on_excursion() { self.walk_excursion(mesh, crowd, *pose, dt) } else { None };
         let (feet, event) = match (on_excursion, self.crossing) {
             (Some(feet), _) => (feet, None),
@@ -231,7 +239,7 @@ impl NavAgent {
         }
         if let Footing::Mesh(mesh, feet) = footing {
             if self.route.has_strayed && self.is_time_to_look(here, dt) {
-                let sees_a_corner = self.route.look_ahead(mesh, &feet, self.settings.radius);
+                let sees_a_corner = self.route.look_ahead(mesh, &feet, self.settings.radius, self.keys);
                 if !sees_a_corner {
                     self.crowd_slot.request_path();
                 }
@@ -257,9 +265,21 @@ impl NavAgent {
             self.queueing.left = ground(self.goal - here).length();
         }
 
-        let distance_left = self.distance_left(footing);
+        let mut distance_left = self.distance_left(footing);
+        let door = match footing {
+            Footing::Mesh(mesh, _) => self.door_ahead(mesh, here, distance_left, dt).map(|door| (mesh, door)),
+            Footing::Open(_) => None,
+        };
+        if door.is_some_and(|(_, door)| distance_left <= door.distance + 1.0) {
+            // It is near enough to its goal but for the door, so the distance that is left shows no progress.
+            distance_left = self.queueing.left;
+            self.stuck_detector.allow_for_moving_goal();
+        }
         let heading = self.heading(footing);
-        let stride = self.choose_stride(footing, heading, distance_left, dt);
+        let mut stride = self.choose_stride(footing, heading, distance_left, dt);
+        if let Some((mesh, door)) = door {
+            stride = self.approach_door(mesh, door, stride, dt);
+        }
         self.preferred_velocity = ground(heading) * (stride / dt);
         self.right_of_way.seniority = self.right_of_way.seniority.saturating_add(1);
         let course = Course { heading: ground(heading).normalize_or_zero(), distance_left, verdict, link_wait };
@@ -276,7 +296,7 @@ impl NavAgent {
         let left = self.distance_left(after);
         let tolerance = if self.mover == Mover::Game { GAME_TOLERANCE } else { ROUNDING };
         let has_settled = matches!(steering, Steering::AtRest);
-        if has_settled || left <= tolerance {
+        if has_settled || (left <= tolerance && door.is_none()) {
             let end = self.end_of_way();
             let event = self.reach_end(after, has_settled);
             if self.destination().is_none() {
@@ -295,6 +315,11 @@ impl NavAgent {
         }
         self.place = None;
         self.rest = None;
+        if self.door_at_hand.is_some() {
+            self.queueing.is_waiting = true;
+            self.stuck_detector.rest(dt);
+            return (feet, None);
+        }
         let is_in_traffic = match steering {
             Steering::Waiting(_) => {
                 self.stuck_detector.rest(dt);

@@ -17,7 +17,7 @@ use super::{Mover, NavAgent, NavEvent};
 use crate::coarse::Refine;
 use crate::mesh::flat;
 use crate::query::{Ending, LevelSearch, WayOut, nearest_on_segment};
-use crate::{Filter, Location, NavMesh, PathStatus, Query, TilePosition};
+use crate::{Filter, KeyRing, Location, NavMesh, PathStatus, Query, TilePosition};
 
 /// An agent leaves the loaded tiles this many meters before their border, which is a wall to it.
 const LEAVING_DISTANCE: f32 = 1.0;
@@ -143,7 +143,7 @@ impl NavAgent {
             self.travel = None;
         }
         if !was_moved && self.mover == Mover::Itself {
-            self.feet = mesh.query(&self.settings.filter).coarse_footing(here).filter(|feet| !feet.is_coarse());
+            self.feet = self.query(mesh).coarse_footing(here).filter(|feet| !feet.is_coarse());
         }
         if self.destination().is_none() {
             // Agents pass through each other on the coarse graph, so several may have stopped at one point.
@@ -174,7 +174,7 @@ impl NavAgent {
         let Some(mesh) = mesh.filter(|mesh| self.is_off_tiles() || mesh.is_unloaded(goal)) else {
             return self.slide_by(footing, by);
         };
-        let Some(feet) = mesh.query(&self.settings.filter).coarse_slide(&footing.location(), goal) else {
+        let Some(feet) = self.query(mesh).with_keys(KeyRing::STEP).coarse_slide(&footing.location(), goal) else {
             return self.slide_by(footing, by);
         };
         self.feet = if feet.is_coarse() { None } else { Some(feet) };
@@ -215,7 +215,7 @@ impl NavAgent {
         let needs_path = !self.has_path()
             || (is_due
                 && (self.can_refine(mesh, here)
-                    || self.needs_search(&mesh.query(&self.settings.filter), here, self.goal)));
+                    || self.needs_search(&self.query(mesh), here, self.goal)));
         if needs_path {
             self.crowd_slot.request_path();
         }
@@ -242,6 +242,7 @@ impl NavAgent {
             || (path.status() != PathStatus::Complete && travel.since_search > RETRY_INTERVAL)
             || links.any(|(_, crossing)| !mesh.has_coarse_link(crossing))
             || travel.has_new_volume_along(mesh, ahead)
+            || self.route.locks.as_ref().is_some_and(|locks| locks.has_changed)
             || !query.agrees_with_tiles(path, next)
     }
 
@@ -331,13 +332,21 @@ impl NavAgent {
         }
 
         let heading = self.route.next_corner().map_or(Vec2::ZERO, |it| ground(it.position - here).normalize_or_zero());
-        let stride = self.choose_stride(Footing::Open(here), from_ground(heading), self.coarse_distance_left(here), dt);
+        let mut distance_left = self.coarse_distance_left(here);
+        let door = self.door_ahead(mesh, here, distance_left, dt);
+        if door.is_some() {
+            distance_left = self.route.remaining(here);
+        }
+        let mut stride = self.choose_stride(Footing::Open(here), from_ground(heading), distance_left, dt);
+        if let Some(door) = door {
+            stride = self.approach_door(mesh, door, stride, dt);
+        }
         self.preferred_velocity = heading * (stride / dt);
         self.desired = from_ground(self.preferred_velocity);
         let feet = if is_moved_by_game { here } else { self.stride_along(mesh, here, stride) };
         self.queueing.left = self.route.remaining(feet);
         let tolerance = if is_moved_by_game { GAME_TOLERANCE } else { ROUNDING };
-        if self.coarse_distance_left(feet) > tolerance {
+        if door.is_some() || self.coarse_distance_left(feet) > tolerance {
             return (feet, None);
         }
         (feet, self.reach_end(Footing::Open(feet), false))

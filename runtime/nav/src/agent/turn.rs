@@ -109,6 +109,10 @@ impl Turn {
         self.without_progress - STALLED_AFTER
     }
 
+    pub fn excuse_halt(&mut self) {
+        self.without_progress = 0.0;
+    }
+
     pub fn claim_way_out(&mut self) {
         self.cornered_for = TIME_TO_ESCAPE;
     }

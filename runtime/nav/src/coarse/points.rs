@@ -9,7 +9,7 @@ use prowl_base::math::{Pose, Random, from_ground, yaw_of};
 use super::search::Step;
 use super::simplify::LARGEST_FILLED_HOLE;
 use super::view::{CellId, Spot, View};
-use crate::mesh::{Area, flat};
+use crate::mesh::{Area, Zone, flat};
 use crate::query::nearest_on_segment;
 use crate::{Filter, Location, NavMesh, Path, Query, Raycast};
 
@@ -23,7 +23,7 @@ const ESCAPE_MARGIN: f32 = 1.0;
 
 impl View<'_> {
     /// The nearest spot within `range` meters of a point, allowing for the error of its height.
-    pub fn snap(&mut self, point: Vec3, range: f32, is_wanted: impl Fn(Area) -> bool) -> Option<Spot> {
+    pub fn snap(&mut self, point: Vec3, range: f32, is_wanted: impl Fn(Zone) -> bool) -> Option<Spot> {
         let spot = self.locate(point, range, is_wanted)?;
         let is_near = (spot.position.y - point.y).abs() <= range + self.shape(spot.cell).height_error();
         if is_near { Some(spot) } else { None }
@@ -55,7 +55,7 @@ impl Query<'_> {
     /// The nearest point that is not in a forbidden area, on the coarse graph or on a loaded tile.
     pub(crate) fn coarse_closest(&self, point: Vec3) -> Option<Location> {
         let mut view = View::new(self)?;
-        let spot = view.snap(point, self.range, |area| !self.forbidden.has(area))?;
+        let spot = view.snap(point, self.range, |zone| !self.forbids(zone))?;
         Some(view.location_of(spot))
     }
 
@@ -99,7 +99,7 @@ impl Query<'_> {
     }
 
     /// The area type of each leg of a path that is in a tile that is not loaded, with the corner at which it starts.
-    pub(crate) fn coarse_leg_areas(&self, path: &Path) -> Vec<(usize, Area)> {
+    pub(crate) fn coarse_leg_zones(&self, path: &Path) -> Vec<(usize, Zone)> {
         let Some(mut view) = View::new(self) else { return Vec::new() };
         let mut areas = Vec::new();
         for (corner, leg) in path.points.windows(2).enumerate() {
@@ -109,7 +109,7 @@ impl Query<'_> {
                 && self.mesh.is_unloaded(middle)
                 && let Some(spot) = view.locate(middle, 0.0, |_| true)
             {
-                areas.push((corner, view.area(spot.cell)));
+                areas.push((corner, view.zone(spot.cell)));
             }
         }
         areas
@@ -182,6 +182,6 @@ impl NavMesh {
         let query = self.query(&Filter::default());
         let mut view = View::new(&query)?;
         let spot = view.snap(point, 0.0, |_| true)?;
-        Some(view.area(spot.cell))
+        Some(view.zone(spot.cell).area)
     }
 }

@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2, Vec3};
 use prowl_base::math::ground;
 
 use super::relief::Relief;
-use crate::mesh::{Area, Faces, Rectangle, Side, TileSide, flat};
+use crate::mesh::{Sill, Zone, Area, Faces, Rectangle, Side, TileSide, flat};
 use crate::query::nearest_on_segment;
 
 /// The most meters by which simplifying changes a height, in a tile with one story and in a tile with several.
@@ -32,6 +32,7 @@ pub(super) struct Cell {
     pub corners: Range<u32>,
     pub center: Vec2,
     pub area: Area,
+    pub sill: Sill,
     pub relief: Option<Arc<Relief>>,
 }
 
@@ -50,6 +51,13 @@ pub(super) enum Beyond {
     Seam(TileSide),
     /// The side of another cell that runs the other way.
     Corner(u32),
+}
+
+impl Cell {
+    #[inline]
+    pub fn zone(&self) -> Zone {
+        Zone { area: self.area, sill: self.sill }
+    }
 }
 
 /// The point of a shape that best stands for another point.
@@ -92,7 +100,7 @@ impl Shape {
                 sum += corner.at;
             }
             let center = (sum / polygon.corners.len() as f64).as_vec2();
-            cells.push(Cell { corners: polygon.corners.clone(), center, area: area_of(polygon.area), relief: None });
+            cells.push(Cell { corners: polygon.corners.clone(), center, area: area_of(polygon.area), sill: polygon.sill, relief: None });
         }
         Self { cells: cells.into(), corners: corners.into(), has_stories }
     }
@@ -170,9 +178,9 @@ impl Shape {
     }
 
     /// A floor beneath the point is preferred to one that is as far above it.
-    pub fn nearest(&self, point: Vec3, is_wanted: impl Fn(Area) -> bool) -> Option<Nearest> {
+    pub fn nearest(&self, point: Vec3, is_wanted: impl Fn(Zone) -> bool) -> Option<Nearest> {
         let mut best: Option<Nearest> = None;
-        for (_, cell) in self.cells.iter().zip(0..).filter(|(cell, _)| is_wanted(cell.area)) {
+        for (_, cell) in self.cells.iter().zip(0..).filter(|(cell, _)| is_wanted(cell.zone())) {
             let at = self.clamp_into(cell, flat(point));
             let aside = at.distance(flat(point)) as f32;
             if best.is_some_and(|best| best.distance <= aside) {

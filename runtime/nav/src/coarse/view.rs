@@ -9,7 +9,7 @@ use glam::{DVec2, IVec2, Vec3};
 use super::links::LinkStep;
 use super::shape::Shape;
 use super::{BLOCK_SIDE, BLOCK_TILES, CoarseGraph, block_of, work};
-use crate::mesh::{Area, Carver, MeshTile, NONE, PolygonId, Rectangle, TileSide, flat};
+use crate::mesh::{Zone, Marking, Carver, MeshTile, NONE, PolygonId, Rectangle, TileSide, flat};
 use crate::{DEFAULT_SNAP_RANGE, Location, NavMesh, Query, TilePosition};
 
 /// A point may be this many meters outside its cell, because it is only `f32`.
@@ -111,8 +111,8 @@ impl<'a> View<'a> {
     }
 
     #[inline]
-    pub fn area(&self, cell: CellId) -> Area {
-        self.shape(cell).cells[cell.index as usize].area
+    pub fn zone(&self, cell: CellId) -> Zone {
+        self.shape(cell).cells[cell.index as usize].zone()
     }
 
     #[inline]
@@ -123,12 +123,12 @@ impl<'a> View<'a> {
     /// The cost per meter.
     #[inline]
     pub fn rate(&self, cell: CellId) -> f64 {
-        self.query.cost_in(self.area(cell))
+        self.query.cost_in(self.zone(cell))
     }
 
     #[inline]
     pub fn allows_step(&self, from: CellId, to: CellId) -> bool {
-        self.query.forbidden.allows_step(self.area(from), self.area(to))
+        self.query.allows_step(self.zone(from), self.zone(to))
     }
 
     pub fn is_loaded(&self, cell: CellId) -> bool {
@@ -154,7 +154,7 @@ impl<'a> View<'a> {
     }
 
     /// The cell that best stands for a point, among those within `range` meters as seen from above.
-    pub fn locate(&mut self, point: Vec3, range: f32, is_wanted: impl Fn(Area) -> bool) -> Option<Spot> {
+    pub fn locate(&mut self, point: Vec3, range: f32, is_wanted: impl Fn(Zone) -> bool) -> Option<Spot> {
         let range = range.min(DEFAULT_SNAP_RANGE.max(WIDEST_SEARCH * self.mesh.tile_width())).max(ROUNDING);
         let own = self.mesh.tile_position(point);
         let reach = (range / self.mesh.tile_width()).ceil().min(16.0) as i32;
@@ -284,10 +284,10 @@ impl<'a> View<'a> {
                 }
             }
             // An obstacle reaches down by the agent's height already. A raised gate must not reach the floor.
-            if volume.area_type.is_some() {
+            if matches!(volume.marking, Marking::Area(_)) {
                 down += shape.height_error();
             }
-            carver.cut(&volume.cutter.taller(down, up + shape.height_error()), volume.area_type);
+            carver.cut(&volume.cutter.taller(down, up + shape.height_error()), volume.marking);
         }
         let Some(faces) = carver.finish() else { return shape.clone() };
         let height_of = |_, corner: usize| faces.corners[corner].height;

@@ -132,13 +132,6 @@ impl AreaSet {
     pub fn len(self) -> u32 {
         self.0.count_ones()
     }
-
-    /// Whether an agent may step from one area to another, if this set holds the forbidden areas. An agent cannot
-    /// enter a forbidden area, but can move within one and leave it.
-    #[inline]
-    pub fn allows_step(self, from: Area, to: Area) -> bool {
-        from == to || !self.has(to)
-    }
 }
 
 impl std::ops::BitOrAssign for AreaSet {

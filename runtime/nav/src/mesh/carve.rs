@@ -9,7 +9,15 @@ use glam::DVec2;
 use super::cutter::{CUT_TOLERANCE, Cut, Cutter};
 use super::faces::{FaceCorner, Faces};
 use super::pockets::{LinkedCorner, Sides};
-use super::{Area, Grid, NONE, Side, Tile};
+use super::{Grid, NONE, Side, Sill, Tile, Zone};
+
+/// What a volume makes of the floor under it.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Marking<'a> {
+    Hole,
+    Area(&'a str),
+    Sill(Sill),
+}
 
 /// What is left of a polygon, or a part of that.
 #[derive(Clone, Copy)]
@@ -18,7 +26,7 @@ struct Piece {
     side: u32,
     /// The polygon of the base that it is part of.
     polygon: u32,
-    area: Area,
+    zone: Zone,
     min: DVec2,
     max: DVec2,
 }
@@ -66,13 +74,13 @@ impl<'a> Carver<'a> {
             spare: Vec::with_capacity(32),
         };
         for (polygon, index) in base.polygons.iter().zip(0..) {
-            carver.add_piece(polygon.corners.start, index, polygon.area);
+            carver.add_piece(polygon.corners.start, index, polygon.zone());
         }
         carver
     }
 
-    fn add_piece(&mut self, side: u32, polygon: u32, area: Area) {
-        let mut piece = Piece { side, polygon, area, min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
+    fn add_piece(&mut self, side: u32, polygon: u32, zone: Zone) {
+        let mut piece = Piece { side, polygon, zone, min: DVec2::INFINITY, max: DVec2::NEG_INFINITY };
         for at in self.sides.ring(side).map(|side| self.sides.at(side)) {
             piece.min = piece.min.min(at);
             piece.max = piece.max.max(at);
@@ -80,12 +88,14 @@ impl<'a> Carver<'a> {
         self.pieces.push(piece);
     }
 
-    /// Gives the floor under a volume an area type, or with `None` removes that floor.
-    pub fn cut(&mut self, cutter: &Cutter, area_type: Option<&str>) {
+    pub fn cut(&mut self, cutter: &Cutter, marking: Marking) {
         let mut outside = Vec::new();
         for index in (0..self.pieces.len()).rev() {
             let piece = self.pieces[index];
             let is_near = piece.min.cmplt(cutter.max).all() && piece.max.cmpgt(cutter.min).all();
+            if marking == Marking::Sill(piece.zone.sill) {
+                continue;
+            }
             if !(is_near && self.clip(piece.side, &cutter.cuts) && self.is_within_heights(piece.polygon, cutter)) {
                 continue;
             }
@@ -93,14 +103,15 @@ impl<'a> Carver<'a> {
             self.pieces.swap_remove(index);
             let inside = self.split_off_clipped(piece.side, &mut outside);
             for side in outside.drain(..) {
-                self.add_piece(side, piece.polygon, piece.area);
+                self.add_piece(side, piece.polygon, piece.zone);
             }
-            match area_type {
-                Some(name) => {
+            match marking {
+                Marking::Area(name) => {
                     let area = self.result.area_named(name);
-                    self.add_piece(inside, piece.polygon, area);
+                    self.add_piece(inside, piece.polygon, Zone { area, ..piece.zone });
                 }
-                None => self.sides.wall_off(inside),
+                Marking::Sill(sill) => self.add_piece(inside, piece.polygon, Zone { sill, ..piece.zone }),
+                Marking::Hole => self.sides.wall_off(inside),
             }
         }
     }
@@ -213,7 +224,7 @@ impl<'a> Carver<'a> {
                 moved_to[side as usize] = result.corners.len() as u32;
                 result.corners.push(self.sides.0[side as usize].corner);
             }
-            result.close_part_of(&self.base.polygons[piece.polygon as usize], piece.area);
+            result.close_part_of(&self.base.polygons[piece.polygon as usize], piece.zone);
         }
         result.renumber_twins(&moved_to);
         Some(result)

@@ -99,6 +99,11 @@ impl Changes<'_> {
         self.mesh.links = Links::new(links, &mut self.pending.links);
     }
 
+    /// Has the areas and the sills in these places cut again.
+    pub(super) fn mark_again(&mut self, places: Vec<Rectangle>) {
+        self.pending.changed_areas.extend(places);
+    }
+
     /// Adds a tile, or replaces the one at its position. The navmesh's obstacles, areas and links apply to it.
     #[doc(alias = "addTile")]
     pub fn add_tile(&mut self, tile: NavTile) -> Result<(), ChangeError> {

@@ -70,7 +70,7 @@ impl Cutter {
         Self { heights: self.heights.start - down..self.heights.end + up, ..self.clone() }
     }
 
-    fn new(footprint: &[DVec2], heights: Range<f32>) -> Self {
+    pub(super) fn new(footprint: &[DVec2], heights: Range<f32>) -> Self {
         let cut = |(&a, &b): (&DVec2, &DVec2)| Some(Cut { through: a, direction: (b - a).try_normalize()? });
         Self {
             cuts: sides_of(footprint).filter_map(cut).collect(),

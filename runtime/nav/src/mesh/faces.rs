@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::seams::{self, Overlap, SeamSide};
-use super::{Area, BakeInfo, Grid, NONE, Side, Tile, UNITS_PER_CELL};
+use super::{Sill, Zone, Area, BakeInfo, Grid, NONE, Side, Tile, UNITS_PER_CELL};
 
 /// Convex polygons, counter-clockwise in (x, z).
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,7 @@ pub(crate) struct FacePolygon {
     /// An index into the baked tile's floors, or [`NONE`] if the heights are those of the corners.
     pub floor: u32,
     pub area: Area,
+    pub sill: Sill,
     /// The lowest and the highest that its floor can be, in meters, if it has a floor.
     pub heights: [f32; 2],
 }
@@ -48,6 +49,7 @@ impl Faces {
                 corners: ring.start as u32..ring.end as u32,
                 floor: polygon.floor,
                 area: polygon.area,
+                sill: Sill::NONE,
                 heights: [*range.start(), *range.end()].map(|height| height as f32 * grid.cell_height),
             }
         });
@@ -97,13 +99,14 @@ impl Faces {
 
     /// Appends a polygon whose corners have just been added, and have heights.
     pub fn close_polygon(&mut self, floor: u32, area: Area) {
-        self.close_part_of(&FacePolygon { corners: 0..0, floor, area, heights: [0.0; 2] }, area);
+        let whole = FacePolygon { corners: 0..0, floor, area, sill: Sill::NONE, heights: [0.0; 2] };
+        self.close_part_of(&whole, whole.zone());
     }
 
     /// Appends a polygon whose corners have just been added, and that is on the floor of another.
-    pub fn close_part_of(&mut self, whole: &FacePolygon, area: Area) {
+    pub fn close_part_of(&mut self, whole: &FacePolygon, Zone { area, sill }: Zone) {
         let start = self.polygons.last().map_or(0, |last| last.corners.end);
-        self.polygons.push(FacePolygon { corners: start..self.corners.len() as u32, area, ..*whole });
+        self.polygons.push(FacePolygon { corners: start..self.corners.len() as u32, area, sill, ..*whole });
     }
 
     /// The number of an area type, which is added if it is new. The empty name is plain floor.
@@ -164,7 +167,7 @@ impl Faces {
                 moved_to[corner as usize] = selected.corners.len() as u32;
                 selected.corners.push(self.corners[corner as usize]);
             }
-            selected.close_part_of(polygon, polygon.area);
+            selected.close_part_of(polygon, polygon.zone());
         }
         selected.renumber_twins(&moved_to);
         selected
@@ -212,7 +215,7 @@ impl Faces {
                     split.corners.push(FaceCorner { at: reached, ..corner });
                 }
             }
-            split.close_part_of(polygon, polygon.area);
+            split.close_part_of(polygon, polygon.zone());
         }
         split.renumber_twins(&moved_to);
         (split, sides)
@@ -232,7 +235,7 @@ impl Faces {
         let mut words = Vec::with_capacity(2 * self.polygons.len() + 3 * self.corners.len());
         for polygon in &self.polygons {
             words.push(u64::from(polygon.corners.end) << 32 | u64::from(polygon.floor));
-            words.push(polygon.area.name_index().map_or(0, |index| names[index]));
+            words.push(polygon.area.name_index().map_or(0, |index| names[index]) ^ u64::from(polygon.sill.bits()));
         }
         for corner in &self.corners {
             words.extend([corner.at.x.to_bits(), corner.at.y.to_bits(), corner.height.to_bits().into()]);
@@ -242,6 +245,10 @@ impl Faces {
 }
 
 impl FacePolygon {
+    pub fn zone(&self) -> Zone {
+        Zone { area: self.area, sill: self.sill }
+    }
+
     /// The corner after one of its corners.
     pub fn next(&self, corner: u32) -> u32 {
         if corner + 1 == self.corners.end { self.corners.start } else { corner + 1 }

@@ -81,7 +81,7 @@ pub(super) fn lay_out(
 }
 
 fn polygons_of(faces: &Faces, owners: &[u32], is_exit: &[bool], areas: &[Area], source: &TileSource) -> Arc<[Polygon]> {
-    let patches = faces.components(owners, |a, b| a.area == b.area);
+    let patches = faces.components(owners, |a, b| a.zone() == b.zone());
     let mut area_up_to = 0.0;
     let polygons = faces.polygons.iter().enumerate().map(|(index, face)| {
         let mut bounds = Bounds { min: Vec3::MAX, max: Vec3::MIN };
@@ -99,6 +99,7 @@ fn polygons_of(faces: &Faces, owners: &[u32], is_exit: &[bool], areas: &[Area], 
             edges: face.corners.clone(),
             patch: patches[index],
             area: areas[usize::from(face.area.0)],
+            sill: face.sill,
             is_dead_end: portals <= 1,
             floor: face.floor,
             bounds,
@@ -110,7 +111,6 @@ fn polygons_of(faces: &Faces, owners: &[u32], is_exit: &[bool], areas: &[Area], 
 
 fn edges_of(faces: &Faces, owners: &[u32], polygons: &[Polygon], tile: TileId) -> Arc<[Edge]> {
     let edges = faces.corners.iter().zip(owners).zip(0..owners.len() as u32).map(|((corner, &polygon), index)| {
-        let area = polygons[polygon as usize].area;
         let mut edge = Edge {
             at: corner.at,
             twin: NO_EDGE,
@@ -118,8 +118,7 @@ fn edges_of(faces: &Faces, owners: &[u32], polygons: &[Polygon], tile: TileId) -
             next: faces.polygons[polygon as usize].next(index),
             polygon,
             polygon_beyond: NONE,
-            area,
-            area_beyond: area,
+            zone_beyond: polygons[polygon as usize].zone(),
             leads_to_dead_end: false,
         };
         if let Side::Inner(twin) = corner.side {
@@ -135,7 +134,7 @@ impl Edge {
     pub(super) fn join(&mut self, twin: EdgeId, polygon_beyond: u32, beyond: &Polygon) {
         self.twin = twin;
         self.polygon_beyond = polygon_beyond;
-        self.area_beyond = beyond.area;
+        self.zone_beyond = beyond.zone();
         self.leads_to_dead_end = beyond.is_dead_end;
     }
 }

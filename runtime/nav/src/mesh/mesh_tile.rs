@@ -13,7 +13,7 @@ use super::index::PolygonIndex;
 use super::regions::RegionId;
 use super::source::TileSource;
 use super::tile_cache::TileCache;
-use super::{Area, AreaSet, CornerId, EdgeId, LinkEdge, NONE, PolygonId, TileId, TilePosition, TileSide};
+use super::{Area, AreaSet, CornerId, EdgeId, LinkEdge, NONE, PolygonId, Sill, Zone, TileId, TilePosition, TileSide};
 use crate::Bounds;
 
 /// A change copies the tiles around it, only to give them empty caches. So copies share all that is large.
@@ -60,7 +60,7 @@ pub(super) struct BorderCorner {
     pub outward: IVec2,
 }
 
-/// Connected polygons of one area type, within one tile.
+/// Connected polygons of one zone, within one tile.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Patch {
     pub region: RegionId,
@@ -72,6 +72,7 @@ pub(crate) struct Polygon {
     pub edges: Range<u32>,
     pub patch: u32,
     pub area: Area,
+    pub sill: Sill,
     /// Whether it has at most one portal. No path leads through such a polygon.
     pub(super) is_dead_end: bool,
     /// An index into the baked tile's floors.
@@ -79,6 +80,13 @@ pub(crate) struct Polygon {
     pub bounds: Bounds,
     /// The area of this polygon and all before it in the tile.
     pub area_up_to: f64,
+}
+
+impl Polygon {
+    #[inline(always)]
+    pub fn zone(&self) -> Zone {
+        Zone { area: self.area, sill: self.sill }
+    }
 }
 
 /// One side of a polygon, which has the polygon on its left.
@@ -95,8 +103,7 @@ pub(crate) struct Edge {
     pub polygon: u32,
     /// The twin's polygon and facts about it, which save a search from looking into the next tile.
     pub(super) polygon_beyond: u32,
-    pub(super) area: Area,
-    pub area_beyond: Area,
+    pub zone_beyond: Zone,
     pub leads_to_dead_end: bool,
 }
 
@@ -143,18 +150,6 @@ impl Edge {
     pub fn beyond(&self) -> Option<PolygonId> {
         Some(PolygonId { tile: self.twin()?.tile, index: self.polygon_beyond })
     }
-
-    /// The twin, unless the edge is a wall or leads into a forbidden area.
-    #[inline(always)]
-    pub fn open_twin(&self, forbidden: AreaSet) -> Option<EdgeId> {
-        if forbidden.allows_step(self.area, self.area_beyond) { self.twin() } else { None }
-    }
-
-    /// The polygon on the other side, unless the edge is a wall or leads into a forbidden area.
-    #[inline(always)]
-    pub fn open_beyond(&self, forbidden: AreaSet) -> Option<PolygonId> {
-        if forbidden.allows_step(self.area, self.area_beyond) { self.beyond() } else { None }
-    }
 }
 
 impl MeshTile {
@@ -184,6 +179,11 @@ impl MeshTile {
     pub fn previous(&self, edge: u32) -> u32 {
         let edges = &self.polygons[self.edges[edge as usize].polygon as usize].edges;
         if edge == edges.start { edges.end - 1 } else { edge - 1 }
+    }
+
+    /// Whether an edge of the tile leads into another zone.
+    pub(super) fn is_zone_border(&self, edge: &Edge) -> bool {
+        self.polygons[edge.polygon as usize].zone() != edge.zone_beyond
     }
 
     pub(super) fn exits_on(&self, side: TileSide) -> &[Exit] {

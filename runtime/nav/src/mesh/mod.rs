@@ -6,10 +6,12 @@
 //! links that the navmesh holds, and not on how it came to hold them.
 
 mod area;
+mod barriers;
 mod carve;
 mod changes;
 mod connect;
 mod cutter;
+mod door_table;
 mod faces;
 mod file;
 mod floor;
@@ -31,6 +33,7 @@ mod region_graph;
 mod regions;
 mod seams;
 mod shared;
+mod sills;
 mod small_islands;
 mod solids;
 mod source;
@@ -51,7 +54,10 @@ use prowl_base::math::ground;
 
 pub use area::MAX_AREA_TYPES;
 pub(crate) use area::{Area, AreaSet, MAX_AREAS};
-pub(crate) use carve::Carver;
+pub(crate) use barriers::{Barriers, Zone};
+pub(crate) use carve::{Carver, Marking};
+pub(crate) use door_table::Leaf;
+pub use door_table::{Aperture, DoorKey, DoorStatus, DoorTable, KeyRing, MAX_DOORS, NavDoor};
 pub use changes::{ChangeError, Changes};
 pub(crate) use faces::{FaceCorner, Faces};
 pub use file::{NavMeshError, NavMeshFile};
@@ -67,6 +73,7 @@ pub(crate) use placed::{Placed, Rectangle};
 pub(crate) use region_graph::RegionEdge;
 pub(crate) use regions::RegionId;
 pub(crate) use shared::SharedMesh;
+pub(crate) use sills::{SILL_HEIGHT, Sill};
 pub(crate) use store::TileRange;
 pub use surface::{Face, Surface};
 pub(crate) use tile::{
@@ -94,6 +101,8 @@ pub struct NavMesh {
     pub(crate) area_types: area::AreaTypes,
     obstacles: placed::Placed<volumes::ObstacleKey, volumes::Obstacle>,
     areas: placed::Placed<Arc<str>, volumes::AddedArea>,
+    pub(crate) doors: DoorTable,
+    sills: placed::Placed<sills::SillKey, sills::SillPart>,
     pub(crate) links: links::Links,
     pub(crate) region_graph: region_graph::RegionGraph,
     last_region: RegionId,

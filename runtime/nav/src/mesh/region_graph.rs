@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rpds::RedBlackTreeMapSync;
 
-use super::{Area, MeshTile, NavMesh, PolygonId, RegionId, TilePosition};
+use super::{Zone, MeshTile, NavMesh, PolygonId, RegionId, TilePosition};
 use crate::LinkKind;
 
 /// A way from one region into another.
@@ -14,8 +14,8 @@ use crate::LinkKind;
 pub(crate) struct RegionEdge {
     pub from: RegionId,
     pub to: RegionId,
-    pub from_area: Area,
-    pub to_area: Area,
+    pub from_zone: Zone,
+    pub to_zone: Zone,
     /// `None` for walking.
     pub link: Option<LinkKind>,
 }
@@ -136,11 +136,11 @@ impl NavMesh {
         let between = |from: u32, to: PolygonId, link: Option<LinkKind>| RegionEdge {
             from: tile.region_of(from),
             to: self.region_of(to),
-            from_area: tile.polygons[from as usize].area,
-            to_area: self.polygon(to).area,
+            from_zone: tile.polygons[from as usize].zone(),
+            to_zone: self.polygon(to).zone(),
             link,
         };
-        let borders = tile.edges.iter().filter(|edge| edge.area != edge.area_beyond);
+        let borders = tile.edges.iter().filter(|edge| tile.is_zone_border(edge));
         let on_foot = borders.filter_map(|edge| Some(between(edge.polygon, edge.beyond()?, None)));
         let by_link = tile.link_edges.iter().map(|it| between(it.from.polygon.index, it.to.polygon, Some(it.kind)));
         let mut edges: Vec<RegionEdge> = on_foot.chain(by_link).filter(|edge| edge.from != edge.to).collect();

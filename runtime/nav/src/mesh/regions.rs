@@ -1,4 +1,4 @@
-//! Keeps each patch labeled with its region: the connected floor of one area type that it is part of.
+//! Keeps each patch labeled with its region: the connected floor of one zone that it is part of.
 //!
 //! After a change, searches spread from the changed tiles in step, and stop as soon as the labels are certain. The
 //! two sides of a door usually meet again close by. If they do not, only the smaller side is visited.
@@ -58,14 +58,14 @@ impl MeshTile {
     pub(super) fn take_labels_from(&mut self, before: &Self, last_label: &mut RegionId) -> bool {
         let patch_at = |tile: &Self, exit: &Exit| {
             let polygon = &tile.polygons[tile.edges[exit.edge as usize].polygon as usize];
-            (polygon.patch as usize, polygon.area)
+            (polygon.patch as usize, polygon.zone())
         };
         let mut old_of_new = vec![None; self.patches.len()];
         let mut new_of_old = vec![None; before.patches.len()];
         for (own, other) in self.exits.iter().zip(before.exits.iter()) {
-            let [(new, new_area), (old, old_area)] = [patch_at(self, own), patch_at(before, other)];
+            let [(new, new_zone), (old, old_zone)] = [patch_at(self, own), patch_at(before, other)];
             let is_same = *old_of_new[new].get_or_insert(old) == old && *new_of_old[old].get_or_insert(new) == new;
-            if !is_same || new_area != old_area {
+            if !is_same || new_zone != old_zone {
                 return false;
             }
         }
@@ -205,7 +205,7 @@ impl Labeling<'_> {
         for edge in tile.exits.iter().map(|exit| &tile.edges[exit.edge as usize]) {
             let is_own = tile.polygons[edge.polygon as usize].patch == patch.index;
             let Some(beyond) = edge.beyond() else { continue };
-            if !is_own || edge.area != edge.area_beyond {
+            if !is_own || tile.is_zone_border(edge) {
                 continue;
             }
             let neighbor = PatchId { tile: beyond.tile, index: mesh.polygon(beyond).patch };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::carve::Carver;
+use super::carve::{Carver, Marking};
 use super::cutter::Cutter;
 use super::faces::Faces;
 use super::source::TileSource;
@@ -38,18 +38,21 @@ pub(crate) struct AddedArea {
     pub(super) cutter: Arc<Cutter>,
 }
 
-/// An obstacle or an area.
+/// An obstacle, an area, or a part of a door's sill.
 #[derive(Clone, Copy)]
 pub(crate) struct PlacedVolume<'a> {
     pub cutter: &'a Cutter,
     volume: &'a Volume,
-    /// `None` for an obstacle.
-    pub area_type: Option<&'a str>,
+    pub marking: Marking<'a>,
 }
 
 impl PlacedVolume<'_> {
     pub fn hash(&self) -> u64 {
-        prowl_base::hash::of(&(self.volume, self.area_type))
+        match self.marking {
+            Marking::Hole => prowl_base::hash::of(&(self.volume, None::<&str>)),
+            Marking::Area(area_type) => prowl_base::hash::of(&(self.volume, Some(area_type))),
+            Marking::Sill(_) => prowl_base::hash::of(self.volume),
+        }
     }
 }
 
@@ -73,24 +76,36 @@ impl NavMesh {
         areas.into_iter().map(|(_, AddedArea { definition, cutter })| PlacedVolume {
             cutter,
             volume: &definition.volume,
-            area_type: Some(&definition.area_type),
+            marking: Marking::Area(&definition.area_type),
         })
+    }
+
+    /// The areas, and then the sills, which keep the area types under them.
+    fn markings_in_order(&self, place: Rectangle) -> impl Iterator<Item = PlacedVolume<'_>> {
+        let mut sills = self.sills.touching(place);
+        sills.sort_by_key(|&(&key, _)| key);
+        let sills = sills.into_iter().map(|(_, part)| PlacedVolume {
+            cutter: &part.cutter,
+            volume: &part.volume,
+            marking: Marking::Sill(part.sill),
+        });
+        self.areas_in_order(place).chain(sills)
     }
 
     fn obstacles_in_order(&self, place: Rectangle) -> impl Iterator<Item = PlacedVolume<'_>> {
         let mut obstacles = self.obstacles.touching(place);
         obstacles.sort_by_key(|(_, obstacle)| obstacle.hash);
-        obstacles.into_iter().map(|(_, it)| PlacedVolume { cutter: &it.cutter, volume: &it.volume, area_type: None })
+        obstacles.into_iter().map(|(_, it)| PlacedVolume { cutter: &it.cutter, volume: &it.volume, marking: Marking::Hole })
     }
 
-    /// The areas and then the obstacles that may touch a rectangle, in the order in which they are cut.
+    /// The areas, the sills and the obstacles that may touch a rectangle, in the order in which they are cut.
     pub(crate) fn volumes_touching(&self, place: Rectangle) -> impl Iterator<Item = PlacedVolume<'_>> {
-        self.areas_in_order(place).chain(self.obstacles_in_order(place))
+        self.markings_in_order(place).chain(self.obstacles_in_order(place))
     }
 
-    /// A tile's kept faces with the areas cut in.
+    /// A tile's kept faces with the areas and the sills cut in.
     pub(super) fn mark_areas(&self, position: TilePosition, source: &TileSource) -> Arc<Faces> {
-        self.cut_into(&source.kept, source, self.areas_in_order(self.tile_rectangle(position)))
+        self.cut_into(&source.kept, source, self.markings_in_order(self.tile_rectangle(position)))
     }
 
     /// A tile's marked faces with the obstacles cut out.
@@ -107,7 +122,7 @@ impl NavMesh {
         let mut carver = None;
         for volume in volumes {
             let carver = carver.get_or_insert_with(|| Carver::new(faces, source.baked_tile(), self.info.grid));
-            carver.cut(volume.cutter, volume.area_type);
+            carver.cut(volume.cutter, volume.marking);
         }
         carver.and_then(Carver::finish).map_or_else(|| faces.clone(), Arc::new)
     }

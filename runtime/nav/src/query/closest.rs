@@ -5,7 +5,7 @@ use prowl_base::math::ground;
 
 use super::{Location, NotFinite, Query, flat, require_finite};
 use crate::mesh::{MeshTile, Polygon, PolygonId, Rectangle};
-use crate::{Bounds, Filter, LinkKind, NavMesh, PathTest};
+use crate::{Bounds, Filter, KeyRing, LinkKind, NavMesh, PathTest};
 
 /// If no polygon is right at a point, the search goes on within this many meters, and then doubles its radius.
 const FIRST_RADIUS: f32 = 1.0;
@@ -19,10 +19,10 @@ impl Query<'_> {
             return Ok(self.coarse_closest(point));
         }
         let snapped = self.mesh.snap(point, self.range);
-        if snapped.is_none_or(|snapped| !self.forbidden.has(self.mesh.polygon(snapped.polygon).area)) {
+        if snapped.is_none_or(|snapped| !self.forbids(self.mesh.polygon(snapped.polygon).zone())) {
             return Ok(snapped);
         }
-        Ok(self.mesh.closest_among(point, self.range, |_| true, |_, polygon| !self.forbidden.has(polygon.area)))
+        Ok(self.mesh.closest_among(point, self.range, |_| true, |_, polygon| !self.forbids(polygon.zone())))
     }
 }
 
@@ -58,7 +58,7 @@ impl NavMesh {
             return false;
         }
         let on_foot = Filter { forbidden_links: LinkKind::ALL.to_vec(), ..Filter::default() };
-        self.query(&on_foot).coarse_path_exists(a.position, b.position, PathTest::Exact)
+        self.query(&on_foot).with_keys(KeyRing::MASTER).coarse_path_exists(a.position, b.position, PathTest::Exact)
     }
 
     pub(crate) fn are_connected_in_tiles(&self, a: &Location, b: &Location) -> bool {

@@ -127,7 +127,7 @@ impl Escape<'_> {
         }
         for id in mesh.edge_ids(polygon) {
             // A point on a portal belongs to the polygon beyond. Points on walls let a way bend around the threat.
-            let edge = mesh.edge(id).open_twin(self.query.forbidden).unwrap_or(id);
+            let edge = mesh.edge(id).open_twin(mesh, self.query.forbidden).unwrap_or(id);
             let [start, end] = mesh.ends(edge);
             let gaps = ((start.distance(end) / SPACING) as u32 + 1).min(MAX_GAPS);
             for step in 0..=gaps {
@@ -172,7 +172,7 @@ impl Escape<'_> {
         }
         // Passing behind a wall is safer than passing as near in the open.
         let is_sheltered = self.threat_place.is_some_and(|place| {
-            let walk = self.query.mesh.walk(&place, flat(nearest), crate::mesh::AreaSet::EMPTY, |_, _| {});
+            let walk = self.query.mesh.walk(&place, flat(nearest), crate::mesh::Barriers::NONE, |_, _| {});
             ground(walk.end.position - nearest).length() > MIN_GAIN
         });
         danger_at(if is_sheltered { 2.0 * clearance } else { clearance }).max(so_far)

@@ -6,8 +6,8 @@ use prowl_base::sparse::sparse_struct;
 use serde::{Deserialize, Serialize};
 
 use super::DEFAULT_SNAP_RANGE;
-use crate::mesh::{Area, AreaSet, LinkEdge, MAX_AREAS, PolygonId};
-use crate::{LinkKind, NavMesh};
+use crate::mesh::{Area, AreaSet, Barriers, LinkEdge, MAX_AREAS, PolygonId, Zone};
+use crate::{KeyRing, LinkKind, NavMesh};
 
 /// How a [`Filter`] treats one area type.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,7 +54,7 @@ pub struct Query<'a> {
     pub(crate) mesh: &'a NavMesh,
     pub(crate) range: f32,
     costs: [f32; MAX_AREAS],
-    pub(crate) forbidden: AreaSet,
+    pub(crate) forbidden: Barriers,
     /// The lowest and highest cost per meter.
     pub(crate) min_cost: f32,
     pub(crate) max_cost: f32,
@@ -67,7 +67,7 @@ pub struct Query<'a> {
 pub(super) struct Rules {
     range: f32,
     costs: [f32; MAX_AREAS],
-    forbidden: AreaSet,
+    forbidden: Barriers,
     min_cost: f32,
     max_cost: f32,
     allowed_link_kinds: [bool; 4],
@@ -83,13 +83,14 @@ impl Rules {
 
 impl NavMesh {
     pub(crate) fn forbidden_by(&self, filter: &Filter) -> AreaSet {
-        if filter.areas.is_empty() { AreaSet::EMPTY } else { self.query(filter).forbidden }
+        if filter.areas.is_empty() { AreaSet::EMPTY } else { self.query(filter).forbidden.areas }
     }
 
-    /// Starts a query that uses a filter.
+    /// Starts a query that uses a filter. On a world's navmesh, a locked door is a wall to it. [`NavAgent::query`](crate::NavAgent::query)
+    /// has the agent's keys.
     pub fn query(&self, filter: &Filter) -> Query<'_> {
         let allowed_link_kinds = LinkKind::ALL.map(|kind| !filter.forbidden_links.contains(&kind));
-        let (costs, forbidden) = ([1.0; MAX_AREAS], AreaSet::EMPTY);
+        let (costs, forbidden) = ([1.0; MAX_AREAS], Barriers { areas: AreaSet::EMPTY, keys: KeyRing::EMPTY });
         let mut query = Query {
             mesh: self,
             range: DEFAULT_SNAP_RANGE,
@@ -104,7 +105,7 @@ impl NavMesh {
             let cost = match rule {
                 AreaRule::Cost(cost) => cost.max(*AreaRule::COSTS.start()).min(*AreaRule::COSTS.end()),
                 AreaRule::Forbidden => {
-                    query.forbidden |= AreaSet::of(area);
+                    query.forbidden.areas |= AreaSet::of(area);
                     *AreaRule::COSTS.end()
                 }
             };
@@ -122,25 +123,67 @@ impl Query<'_> {
         Self { range, ..self }
     }
 
+    /// Sets which doors the query gets through. By default it opens those that are not locked.
+    #[doc(hidden)]
+    pub fn with_keys(mut self, keys: KeyRing) -> Self {
+        self.forbidden.keys = keys;
+        self
+    }
+
     pub(super) fn rules(&self) -> Rules {
         let Self { mesh: _, range, costs, forbidden, min_cost, max_cost, allowed_link_kinds } = *self;
         Rules { range, costs, forbidden, min_cost, max_cost, allowed_link_kinds }
     }
 
     /// Whether every area costs the same.
-    pub(crate) fn has_uniform_cost(&self) -> bool {
+    pub(crate) fn has_uniform_areas(&self) -> bool {
         self.min_cost == self.max_cost
+    }
+
+    /// Whether all floor costs the same, and none is forbidden.
+    pub(crate) fn has_uniform_cost(&self) -> bool {
+        self.has_uniform_areas() && !self.mesh.doors.stops_bodies()
     }
 
     /// The cost per meter in a polygon.
     #[inline]
     pub(super) fn cost_of(&self, polygon: PolygonId) -> f64 {
-        self.cost_in(self.mesh.polygon(polygon).area)
+        self.cost_in(self.mesh.polygon(polygon).zone())
     }
 
     #[inline]
-    pub(crate) fn cost_in(&self, area: Area) -> f64 {
+    pub(crate) fn cost_in(&self, zone: Zone) -> f64 {
+        let cost = self.cost_of_area(zone.area);
+        zone.sill.door().map_or(cost, |door| cost + self.cost_on_sill(door))
+    }
+
+    #[inline]
+    pub(super) fn cost_of_area(&self, area: Area) -> f64 {
         self.costs[usize::from(area.0)].into()
+    }
+
+    /// A shut door's cost is spread over the way across its sill.
+    fn cost_on_sill(&self, door: usize) -> f64 {
+        let doors = &self.mesh.doors;
+        let highest = *AreaRule::COSTS.end();
+        if doors.bars(door, self.forbidden.keys) {
+            highest.into()
+        } else if doors.status(door).stops_bodies() && self.forbidden.keys != KeyRing::SOUND {
+            (doors.leaf(door).door.cost / (2.0 * self.mesh.sill_depth())).min(highest).into()
+        } else {
+            0.0
+        }
+    }
+
+    /// Whether floor is in a forbidden area, or under a door that the query does not get through.
+    #[inline]
+    pub(crate) fn forbids(&self, zone: Zone) -> bool {
+        self.forbidden.has(self.mesh, zone)
+    }
+
+    #[inline]
+    pub(crate) fn allows_step(&self, from: Zone, to: Zone) -> bool {
+        self.forbidden.allows_step(self.mesh, from, to)
     }
 
     pub(crate) fn allows_kind(&self, kind: LinkKind) -> bool {
@@ -149,9 +192,9 @@ impl Query<'_> {
 
     pub(super) fn allows_link(&self, link_edge: &LinkEdge) -> bool {
         self.allows_kind(link_edge.kind)
-            && self.forbidden.allows_step(
-                self.mesh.polygon(link_edge.from.polygon).area,
-                self.mesh.polygon(link_edge.to.polygon).area,
+            && self.allows_step(
+                self.mesh.polygon(link_edge.from.polygon).zone(),
+                self.mesh.polygon(link_edge.to.polygon).zone(),
             )
     }
 }

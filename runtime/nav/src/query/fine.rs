@@ -23,11 +23,11 @@ impl Cells for Polygons<'_> {
         tile.polygons[polygon.index as usize].edges.clone().filter_map(move |index| {
             let edge = &tile.edges[index as usize];
             Some(Portal {
-                twin: edge.open_twin(self.query.forbidden)?,
+                twin: edge.open_twin(self.query.mesh, self.query.forbidden)?,
                 beyond: edge.beyond()?,
                 ends: [edge.at, tile.edges[edge.next as usize].at],
                 edge: tile.edge_id(index),
-                rate: self.query.cost_in(edge.area_beyond),
+                rate: self.query.cost_in(edge.zone_beyond),
             })
         })
     }

@@ -5,7 +5,7 @@ use prowl_base::math::{from_ground, ground};
 
 use super::{Location, flat};
 use crate::NavMesh;
-use crate::mesh::{AreaSet, PolygonId};
+use crate::mesh::{Barriers, PolygonId};
 
 /// The meters between the heights that a length is measured through. Closer samples would measure the steps of the
 /// voxels, and the treads of a stair, instead of the slope.
@@ -45,7 +45,7 @@ impl Odometer {
         while done + SAMPLE_SPACING - self.run < length {
             done += SAMPLE_SPACING - self.run;
             let next = start.lerp(flat(to.position), done / length);
-            here = mesh.slide(&here, from_ground(next.as_vec2()), AreaSet::EMPTY);
+            here = mesh.slide(&here, from_ground(next.as_vec2()), Barriers::NONE);
             self.run = SAMPLE_SPACING;
             self.sample(here.position.y);
         }
@@ -96,7 +96,7 @@ impl NavMesh {
         let height = from.position.y;
         let mut is_level = height == to.position.y && self.is_level(from.polygon);
         if is_level {
-            self.walk(from, flat(to.position), AreaSet::EMPTY, |polygon, _| {
+            self.walk(from, flat(to.position), Barriers::NONE, |polygon, _| {
                 is_level &= self.is_level(polygon) && self.polygon(polygon).bounds.min.y == height;
             });
         }
@@ -106,7 +106,7 @@ impl NavMesh {
     /// The horizontal meters in one meter along the ground, at a location and in a direction of unit length.
     pub(crate) fn slope_cosine(&self, location: &Location, direction: Vec2) -> f32 {
         let offset = from_ground(direction * SLOPE_REACH);
-        let probe = |offset: Vec3| self.slide(location, location.position + offset, AreaSet::EMPTY).position;
+        let probe = |offset: Vec3| self.slide(location, location.position + offset, Barriers::NONE).position;
         let chord = probe(offset) - probe(-offset);
         let run = ground(chord).length();
         if run < SLOPE_REACH / 2.0 { 1.0 } else { run / chord.length() }

@@ -10,7 +10,7 @@ use super::shortcuts::CheapFloor;
 use super::wavefront::{Cells, Hop, Portal, Precision, Sampling, Target, Wavefront};
 use super::{Location, Query, flat};
 use crate::NavMesh;
-use crate::mesh::{Area, EdgeId, IdMap, LinkEdgeId, MeshTile, PatchId, PolygonId};
+use crate::mesh::{Zone, EdgeId, IdMap, LinkEdgeId, MeshTile, PatchId, PolygonId};
 
 /// A portal is compared with this many earlier gates between the same patches.
 const MAX_LINES: usize = 16;
@@ -31,8 +31,8 @@ pub(crate) struct Gate {
     /// The least of its edges on this side, and on the other.
     edge: EdgeId,
     twin: EdgeId,
-    area: Area,
-    area_beyond: Area,
+    zone: Zone,
+    zone_beyond: Zone,
 }
 
 impl Gate {
@@ -73,8 +73,8 @@ impl NavMesh {
                     ends: [edge.at, tile.edges[edge.next as usize].at],
                     edge: tile.edge_id(index),
                     twin,
-                    area: polygon.area,
-                    area_beyond: self.polygon(beyond).area,
+                    zone: polygon.zone(),
+                    zone_beyond: self.polygon(beyond).zone(),
                 });
             }
         }
@@ -106,12 +106,12 @@ impl Cells for Patches<'_> {
         let gates = tile.cache.gates.get_or_init(|| mesh.find_gates(tile));
         let first = gates.partition_point(|gate| gate.patch < patch.index);
         let own = gates[first..].iter().take_while(move |gate| gate.patch == patch.index);
-        own.filter(|gate| self.query.forbidden.allows_step(gate.area_beyond, gate.area)).map(|gate| Portal {
+        own.filter(|gate| self.query.allows_step(gate.zone_beyond, gate.zone)).map(|gate| Portal {
             ends: gate.ends,
             edge: gate.edge,
             twin: gate.twin,
             beyond: gate.beyond,
-            rate: self.query.cost_in(gate.area_beyond),
+            rate: self.query.cost_in(gate.zone_beyond),
         })
     }
 

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 
 use super::{Location, flat, nearest_on_segment};
-use crate::mesh::{AreaSet, Rectangle};
+use crate::mesh::{Barriers, Rectangle};
 use crate::{Bounds, NavMesh};
 
 /// A point within this many meters of the navmesh is simply on it.
@@ -72,6 +72,15 @@ impl NavMesh {
 
     /// Like [`snap`](Self::snap), but the floor can be far beneath the goal.
     pub(crate) fn place_goal(&self, goal: Vec3, range: f32) -> GoalPlace {
+        match self.place_on_polygons(goal, range) {
+            GoalPlace::Floor(place) => GoalPlace::Floor(self.clear_of_shut_door(place)),
+            GoalPlace::Beside(place) => GoalPlace::Beside(self.clear_of_shut_door(place)),
+            GoalPlace::Nowhere => GoalPlace::Nowhere,
+        }
+    }
+
+    #[inline]
+    fn place_on_polygons(&self, goal: Vec3, range: f32) -> GoalPlace {
         if let Some(place) = self.floor_at_feet(goal, range).or_else(|| self.closest(goal, ON_MESH.min(range))) {
             return GoalPlace::Floor(place);
         }
@@ -111,7 +120,7 @@ impl NavMesh {
         if (nearest.position.y - feet.position.y).abs() > step && !self.are_connected_in_tiles(feet, &nearest) {
             return (nearest.position.y - feet.position.y).abs() < self.agent_dimensions().height;
         }
-        let walk = self.walk(feet, flat(nearest.position), AreaSet::EMPTY, |_, _| {});
+        let walk = self.walk(feet, flat(nearest.position), Barriers::NONE, |_, _| {});
         let goal_to = |location: &Location| ground(location.position - point).length();
         self.ends_at(&walk, &nearest)
             || (self.are_connected_in_tiles(feet, &nearest) && goal_to(&walk.end) <= goal_to(&nearest) + MARGIN_ERROR)
@@ -119,11 +128,11 @@ impl NavMesh {
 
     /// Whether no wall is between two locations. A pit or a low crate is no wall, if the geometry is known.
     pub(crate) fn has_no_wall_between(&self, from: &Location, to: &Location) -> bool {
-        self.ends_at(&self.walk(from, flat(to.position), AreaSet::EMPTY, |_, _| {}), to)
+        self.ends_at(&self.walk(from, flat(to.position), Barriers::SHUT_DOORS, |_, _| {}), to)
             || self.has_clear_line(from, to.position)
     }
 
-    /// Whether geometry or an obstacle is between the head of an agent and the middle of one that stands at a point.
+    /// Whether geometry, an obstacle or a shut door is between the head of an agent and the middle of one that stands at a point.
     #[doc(hidden)]
     pub fn has_wall_between(&self, feet: Vec3, point: Vec3) -> bool {
         let height = self.agent_dimensions().height;
@@ -174,7 +183,7 @@ impl NavMesh {
                 let is_better = best.is_none_or(|best| {
                     location.position.y > best.position.y + step
                         && !self
-                            .ends_at(&self.walk(&best, flat(location.position), AreaSet::EMPTY, |_, _| {}), &location)
+                            .ends_at(&self.walk(&best, flat(location.position), Barriers::NONE, |_, _| {}), &location)
                 });
                 if is_better && self.is_open_above(&location, point) {
                     best = Some(location);

@@ -5,7 +5,7 @@ use prowl_base::math::Random;
 
 use super::{Filter, Location, NotFinite, Query, flat, require_finite};
 use crate::NavMesh;
-use crate::mesh::{AreaSet, PolygonId};
+use crate::mesh::{Barriers, PolygonId};
 
 /// The limit for rejection sampling. It is reached only if just a sliver of the sampled floor is wanted.
 const TRIES: usize = 256;
@@ -15,7 +15,7 @@ impl Query<'_> {
     #[doc(alias = "findRandomPoint")]
     pub fn random_point(&self, random: &mut Random) -> Option<Location> {
         let mesh = self.mesh;
-        let is_allowed = |polygon: PolygonId| !self.forbidden.has(mesh.polygon(polygon).area);
+        let is_allowed = |polygon: PolygonId| !self.forbids(mesh.polygon(polygon).zone());
         for _ in 0..TRIES {
             let point = mesh.random_point(random)?;
             if is_allowed(point.polygon) {
@@ -72,7 +72,7 @@ impl NavMesh {
         start: Location,
         center: Vec3,
         radius: f32,
-        forbidden: AreaSet,
+        forbidden: Barriers,
         random: &mut Random,
     ) -> Option<Location> {
         let middle = flat(center);

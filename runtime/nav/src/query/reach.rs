@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use super::frontier::Frontier;
 use super::{GoalPlace, Location, NotFinite, Query, flat, require_finite};
-use crate::mesh::{AreaSet, MeshTile, Polygon, RegionEdge, RegionId};
+use crate::mesh::{MeshTile, Polygon, RegionEdge, RegionId};
 
 /// How thoroughly [`Query::path_exists`] searches. No test reports a path that does not exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,7 +79,7 @@ impl Query<'_> {
         read: impl FnOnce(&Frontier<RegionId>) -> T,
     ) -> Option<T> {
         let mesh = self.mesh;
-        if goal.is_some_and(|goal| self.forbidden == AreaSet::EMPTY && mesh.are_connected_in_tiles(start, goal)) {
+        if goal.is_some_and(|goal| self.forbidden.allow_all(mesh) && mesh.are_connected_in_tiles(start, goal)) {
             return None;
         }
         let wanted = goal.map(|goal| mesh.region_of(goal.polygon));
@@ -107,6 +107,6 @@ impl Query<'_> {
     }
 
     fn allows(&self, edge: &RegionEdge) -> bool {
-        self.forbidden.allows_step(edge.from_area, edge.to_area) && edge.link.is_none_or(|kind| self.allows_kind(kind))
+        self.allows_step(edge.from_zone, edge.to_zone) && edge.link.is_none_or(|kind| self.allows_kind(kind))
     }
 }

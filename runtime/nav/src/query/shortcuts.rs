@@ -79,7 +79,7 @@ impl Query<'_> {
     /// A lower bound, which need not be above `limit`.
     fn distance_to_cheap_floor(&self, point: DVec2, limit: f64) -> f64 {
         let mut cheap = AreaSet::EMPTY;
-        for area in (1..=self.mesh.area_names().len() as u8).map(Area).filter(|&area| self.cost_in(area) < 1.0) {
+        for area in (1..=self.mesh.area_names().len() as u8).map(Area).filter(|&area| self.cost_of_area(area) < 1.0) {
             cheap |= AreaSet::of(area);
         }
         let distance_to = |bounds: Bounds| point.distance(point.clamp(flat(bounds.min), flat(bounds.max)));

@@ -162,7 +162,7 @@ impl Query<'_> {
     fn next_border(&self, portals: &[Passage], first: usize) -> Option<usize> {
         (first..portals.len()).find(|&index| match portals[index] {
             Passage::Portal(edge, _) => {
-                self.cost_in(self.mesh.edge(edge).area_beyond) != self.cost_of(self.mesh.polygon_of(edge))
+                self.cost_in(self.mesh.edge(edge).zone_beyond) != self.cost_of(self.mesh.polygon_of(edge))
             }
             Passage::LinkEdge(_) => false,
         })

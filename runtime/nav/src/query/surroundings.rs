@@ -139,7 +139,7 @@ impl Query<'_> {
                 let [from, to] = mesh.ends(edge);
                 let nearest = nearest_on_segment(from, to, center);
                 let distance = nearest.distance(center);
-                if mesh.edge(edge).open_twin(self.forbidden).is_none() && distance <= radius.into() {
+                if mesh.edge(edge).open_twin(mesh, self.forbidden).is_none() && distance <= radius.into() {
                     walls.push(mesh.wall(edge, nearest, distance));
                 }
             }

@@ -57,9 +57,9 @@ impl<'a> Query<'a> {
             cost += link_edge.map_or(flat(leg[0].position).distance(flat(leg[1].position)), |edge| edge.cost);
         }
         self.trace(path, |_, _, stay| cost += (self.cost_of(stay.polygon) - 1.0) * (stay.to - stay.from));
-        for (corner, area) in self.coarse_leg_areas(path) {
+        for (corner, zone) in self.coarse_leg_zones(path) {
             let [from, to] = [corner, corner + 1].map(|corner| flat(path.points[corner].position));
-            cost += (self.cost_in(area) - 1.0) * from.distance(to);
+            cost += (self.cost_in(zone) - 1.0) * from.distance(to);
         }
         cost as f32
     }
@@ -73,14 +73,14 @@ impl<'a> Query<'a> {
             let position = mesh.with_height(stay.polygon, leg.start + leg.direction * stay.from);
             entries.push(AreaCrossing { position, corner, area: mesh.name_of_area(mesh.polygon(stay.polygon).area) });
         });
-        let coarse = self.coarse_leg_areas(path);
+        let coarse = self.coarse_leg_zones(path);
         // A coarse leg that starts on the border of a loaded tile only touches that tile.
         entries.retain(|entry| coarse.binary_search_by_key(&entry.corner, |&(corner, _)| corner).is_err());
-        for (corner, area) in coarse {
+        for (corner, zone) in coarse {
             entries.push(AreaCrossing {
                 position: path.points[corner].position,
                 corner,
-                area: mesh.name_of_area(area),
+                area: mesh.name_of_area(zone.area),
             });
         }
         entries.sort_by_key(|entry| entry.corner);

@@ -8,7 +8,7 @@ use prowl_base::math::from_ground;
 use super::frontier::Frontier;
 use super::{Filter, Location, NotFinite, Query, flat, is_far_from_line, nearest_on_segment, require_finite};
 use crate::NavMesh;
-use crate::mesh::{AreaSet, Edge, PolygonId};
+use crate::mesh::{Barriers, Edge, PolygonId};
 
 /// A walk that ends less than this many meters beyond a wall counts as arriving, because positions are only `f32`.
 const WALL_TOLERANCE: f64 = 1e-3;
@@ -59,7 +59,7 @@ impl NavMesh {
         &self,
         start: &Location,
         goal: DVec2,
-        forbidden: AreaSet,
+        forbidden: Barriers,
         mut cross: impl FnMut(PolygonId, f64),
     ) -> Raycast {
         let from = self.strictly_inside(start);
@@ -77,7 +77,7 @@ impl NavMesh {
                 break;
             }
             let share = start_side / (start_side - goal_side);
-            if let Some(beyond) = edge.open_beyond(forbidden) {
+            if let Some(beyond) = edge.open_beyond(self, forbidden) {
                 cross(polygon, share - done);
                 polygon = beyond;
                 done = share;
@@ -95,7 +95,7 @@ impl NavMesh {
     }
 
     /// A short step that slides along walls and stays on the same story, like Detour's `moveAlongSurface`.
-    pub(crate) fn slide(&self, from: &Location, to: Vec3, forbidden: AreaSet) -> Location {
+    pub(crate) fn slide(&self, from: &Location, to: Vec3, forbidden: Barriers) -> Location {
         let start = flat(from.position);
         let goal = flat(to);
         if self.contains(from.polygon, goal) || self.clamp_into(from.polygon, goal) == goal {
@@ -119,7 +119,7 @@ impl NavMesh {
         &self,
         location: &Location,
         reach: f64,
-        forbidden: AreaSet,
+        forbidden: Barriers,
         mut report: impl FnMut(DVec2, f64),
     ) {
         let point = flat(location.position);
@@ -135,7 +135,7 @@ impl NavMesh {
                 let length = a.distance(b);
                 let along = (b - a).normalize();
                 let is_alongside = (WALL_TOLERANCE..length - WALL_TOLERANCE).contains(&along.dot(point - a));
-                if is_alongside && along.perp_dot(point - a) > -WALL_TOLERANCE && edge.open_twin(forbidden).is_none() {
+                if is_alongside && along.perp_dot(point - a) > -WALL_TOLERANCE && edge.open_twin(self, forbidden).is_none() {
                     report(along.perp(), along.perp_dot(point - a).max(0.0));
                 }
             }
@@ -148,14 +148,14 @@ impl NavMesh {
         start: PolygonId,
         center: DVec2,
         radius: f64,
-        forbidden: AreaSet,
+        forbidden: Barriers,
         read: impl FnOnce(&[PolygonId]) -> T,
     ) -> T {
         FLOOD.with_borrow_mut(|polygons| {
             polygons.restart(start);
             while let Some(polygon) = polygons.next() {
                 for (a, b, edge) in self.sides(polygon) {
-                    let Some(beyond) = edge.open_beyond(forbidden) else {
+                    let Some(beyond) = edge.open_beyond(self, forbidden) else {
                         continue;
                     };
                     if !is_far_from_line(a, b, center, radius)

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use glam::{DVec2, Vec3};
 
 use super::{Location, NearPolygon, NotFinite, Query, Wall, nearest_on_segment, require_finite};
-use crate::mesh::{AreaSet, EdgeId, PolygonId};
+use crate::mesh::{EdgeId, PolygonId};
 
 /// A point within this many meters of a cone counts as inside it.
 const TOLERANCE: f64 = 1e-7;
@@ -184,7 +184,7 @@ impl Search<'_> {
         let Query { mesh, forbidden, .. } = *self.query;
         let mut edges = vec![start];
         let mut edge = start;
-        while let Some(twin) = mesh.edge(edge).open_twin(forbidden) {
+        while let Some(twin) = mesh.edge(edge).open_twin(mesh, forbidden) {
             edge = mesh.next(twin);
             if edge == start {
                 return (edges, false);
@@ -192,7 +192,7 @@ impl Search<'_> {
             edges.push(edge);
         }
         edge = start;
-        while let Some(twin) = mesh.edge(mesh.previous(edge)).open_twin(forbidden)
+        while let Some(twin) = mesh.edge(mesh.previous(edge)).open_twin(mesh, forbidden)
             && !edges.contains(&twin)
         {
             edge = twin;
@@ -230,7 +230,7 @@ impl Search<'_> {
         if from.distance(mesh.edge(edge).at) <= TOLERANCE {
             self.offer_bend(edge, eye.distance + mesh.edge(edge).at.distance(eye.at));
         }
-        let Some(twin) = mesh.edge(edge).open_twin(forbidden) else { return keep_nearer(&mut self.walls, edge, reach) };
+        let Some(twin) = mesh.edge(edge).open_twin(mesh, forbidden) else { return keep_nearer(&mut self.walls, edge, reach) };
         keep_nearer(&mut self.polygons, mesh.polygon_of(twin), reach);
         // No straight line enters a convex polygon twice. The bound guards against faces that overlap.
         let faces_eye = (from - eye.at).perp_dot(to - eye.at) > IN_LINE;
@@ -242,7 +242,7 @@ impl Search<'_> {
     fn offer_bend(&mut self, edge: EdgeId, distance: f64) {
         let Query { mesh, forbidden, .. } = *self.query;
         let is_corner = mesh.edge(edge).corner().is_some();
-        if !self.is_in_reach(Reach { at: mesh.edge(edge).at, distance }) || (!is_corner && forbidden == AreaSet::EMPTY)
+        if !self.is_in_reach(Reach { at: mesh.edge(edge).at, distance }) || (!is_corner && forbidden.allow_all(mesh))
         {
             return;
         }

@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::{Location, flat, is_far_from_line, nearest_on_segment};
 use crate::NavMesh;
-use crate::mesh::{AreaSet, EdgeId};
+use crate::mesh::{Barriers, EdgeId};
 
 /// A location that is nearer to a wall than this many meters is on the wall.
 const ON_WALL: f64 = 1e-3;
@@ -25,7 +25,7 @@ impl NavMesh {
         &self,
         location: &Location,
         reach: f32,
-        forbidden: AreaSet,
+        forbidden: Barriers,
         mut report: impl FnMut(NearWall),
     ) {
         let point = flat(location.position);
@@ -33,7 +33,7 @@ impl NavMesh {
         self.flood(location.polygon, point, reach, forbidden, |polygons| {
             let sides_of = |&polygon| self.sides(polygon).zip(self.edge_ids(polygon));
             for ((a, b, edge), id) in polygons.iter().flat_map(sides_of) {
-                if edge.open_twin(forbidden).is_some() || is_far_from_line(a, b, point, reach) {
+                if edge.open_twin(self, forbidden).is_some() || is_far_from_line(a, b, point, reach) {
                     continue;
                 }
                 let nearest = nearest_on_segment(a, b, point);

@@ -124,13 +124,14 @@ impl NavMesh {
         obstacles.map(outline_of).filter(covers).collect()
     }
 
-    /// Whether an obstacle that does not cover the agent is in the way of a straight walk.
+    /// Whether a shut door, or an obstacle that does not cover the agent, is in the way of a straight walk.
     fn is_barred_by_others(&self, from: Vec3, to: Vec3, covering: &[Outline]) -> bool {
         let agent = self.agent_dimensions();
         let knee = Vec3::Y * agent.step;
         let is_other = |obstacle: &&Volume| !covering.iter().any(|outline| outline.obstacle == *obstacle);
         let mut others = self.obstacles_near(Rectangle::around(&[from, to], 0.0)).filter(is_other);
         others.any(|obstacle| obstacle.bars(from + knee, to + knee, agent.height - agent.step))
+            || self.has_shut_door_between(from + knee, to + knee)
     }
 
     /// Adds points on the walls that an obstacle has cut.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Bottleneck, Onward, PathCursor, Survey, Width};
-use crate::mesh::AreaSet;
+use crate::mesh::Barriers;
 use crate::{Location, NavMesh, Path};
 
 /// An agent holds a gate until it is this many radii past it.
@@ -14,7 +14,7 @@ pub(crate) const CLEAR_OF_GATE: f32 = 2.0;
 pub(crate) struct Stretch<'a> {
     pub mesh: &'a NavMesh,
     pub path: &'a Path,
-    pub forbidden: AreaSet,
+    pub forbidden: Barriers,
     pub radius: f32,
     pub feet: Location,
     pub next_corner: usize,

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3};
 use prowl_base::math::ground;
 
 use super::LANE_WIDTH;
-use crate::mesh::AreaSet;
+use crate::mesh::Barriers;
 use crate::{Location, NavMesh};
 
 // Lengths are in agent radii.
@@ -27,7 +27,7 @@ const MAX_POLYGONS: usize = 400;
 
 pub(crate) struct OpenPlaceSearch<'a> {
     pub mesh: &'a NavMesh,
-    pub forbidden: AreaSet,
+    pub forbidden: Barriers,
     pub radius: f32,
     /// The agent that needs the way.
     pub asker: Vec3,
@@ -74,7 +74,7 @@ impl OpenPlaceSearch<'_> {
                 }
             }
             for edge in self.mesh.ring(entry.polygon) {
-                let Some(twin) = edge.open_twin(self.forbidden) else { continue };
+                let Some(twin) = edge.open_twin(self.mesh, self.forbidden) else { continue };
                 let [start, end] = self.mesh.ends(twin);
                 let portal = self.mesh.location(self.mesh.polygon_of(twin), start.midpoint(end));
                 let (step, length) = self.walk(from, portal);

@@ -4,7 +4,7 @@ use glam::Vec2;
 use prowl_base::math::{from_ground, ground};
 use serde::{Deserialize, Serialize};
 
-use crate::mesh::AreaSet;
+use crate::mesh::Barriers;
 use crate::{Crossing, Location, NavMesh, Path};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ impl PathCursor {
     }
 
     /// Moves up to `step` meters, but not past a corner. A link is crossed in one move.
-    pub fn advance(&mut self, mesh: &NavMesh, path: &Path, forbidden: AreaSet, step: f32) -> CursorMove {
+    pub fn advance(&mut self, mesh: &NavMesh, path: &Path, forbidden: Barriers, step: f32) -> CursorMove {
         while self.to_corner <= 0.0 {
             let (Some(corner), Some(following)) = (path.points.get(self.next), path.points.get(self.next + 1)) else {
                 return CursorMove::Ended;

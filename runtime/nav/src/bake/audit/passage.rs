@@ -11,7 +11,7 @@ use prowl_base::math::ground;
 
 use super::border::Border;
 use super::trial::Trial;
-use crate::mesh::{AreaSet, IdMap, NONE};
+use crate::mesh::{Barriers, IdMap, NONE};
 use crate::{Location, NavMesh};
 
 /// Longer passages are not looked for.
@@ -193,7 +193,7 @@ impl Search<'_> {
             }
             let sources = [from.source, to.source];
             let [start, end] = sources.map(|source| self.border.points[source].location);
-            let walk = self.mesh.walk(&start, ground(end.position).as_dvec2(), AreaSet::EMPTY, |_, _| {});
+            let walk = self.mesh.walk(&start, ground(end.position).as_dvec2(), Barriers::NONE, |_, _| {});
             if self.mesh.ends_at(&walk, &end) {
                 return None;
             }
