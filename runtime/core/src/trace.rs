@@ -69,6 +69,7 @@ impl World {
             EventKind::Request(_, RequestKind::Trigger, name) => (TraceEvent::Trigger, name.to_string()),
             EventKind::Request(_, RequestKind::Sound, name) => (TraceEvent::Sound, name.to_string()),
             EventKind::Request(_, RequestKind::Task, name) => (TraceEvent::Task, name.to_string()),
+            EventKind::Request(_, RequestKind::OpenDoor | RequestKind::ShutDoor, _) => return None,
             EventKind::Message { name, .. } => (TraceEvent::Message, name.to_string()),
             EventKind::ScriptError { file, line, message } => {
                 (TraceEvent::ScriptError, Finding::error(file, message).on_line(*line).to_string())

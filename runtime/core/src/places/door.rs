@@ -59,7 +59,7 @@ impl Door {
     pub(crate) fn is_valid(&self) -> bool {
         let amounts = [self.open_time, self.cost, self.shut_after.unwrap_or(0.0)];
         self.position.abs().cmple(Vec3::splat(1e6)).all()
-            && self.yaw.is_finite()
+            && self.yaw.abs() <= 1e6
             && Self::SIZES.contains(&self.width)
             && Self::SIZES.contains(&self.height)
             && amounts.iter().all(|amount| (0.0..=1e6).contains(amount))

@@ -112,7 +112,7 @@ struct Probe<'a>(&'a RayCaster);
 
 impl Probe<'_> {
     fn hit(self, from: Vec3, offset: Vec3) -> Option<RayHit> {
-        self.0.first_hit(from, from + offset, |_| true)
+        self.0.first_solid_hit(from, from + offset)
     }
 
     fn distance(self, from: Vec3, offset: Vec3) -> Option<f32> {

@@ -1,10 +1,11 @@
 //! Reads the meshes and heightmaps that a level links to, and builds its geometry from them.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
-use prowl_nav::{Collider, Geometry, Heightmap, MAX_TRIANGLES, MeshError, TriangleMesh};
+use prowl_nav::{Collider, Geometry, Heightmap, MAX_TRIANGLES, MeshError, Motion, Traits, TriangleMesh};
 
 use super::{Finding, Level, Piece, Shape, Storage};
 use crate::logic::AssetPath;
@@ -78,6 +79,26 @@ impl GeometryFiles {
             }
         }
         self
+    }
+
+    /// A piece in which the leaves of doors are not baked and block no sight. They stay, to be drawn and picked.
+    fn without_leaves<'a>(&self, piece: &'a Piece, leaves: &BTreeSet<&str>) -> Cow<'a, Piece> {
+        let make_loose = |traits: &mut Traits| {
+            traits.motion = Some(Motion::Dynamic);
+            traits.sight_layers = Some(Vec::new());
+        };
+        let mesh = piece.shape.file().filter(|_| !leaves.is_empty()).and_then(|path| self.mesh(path));
+        let is_leaf = leaves.contains(piece.name.as_str());
+        let mut piece = Cow::Borrowed(piece);
+        if is_leaf {
+            make_loose(&mut piece.to_mut().traits);
+        }
+        for (part, _) in mesh.into_iter().flat_map(TriangleMesh::parts) {
+            if is_leaf || leaves.contains(part) {
+                make_loose(piece.to_mut().parts.entry(part.to_owned()).or_default());
+            }
+        }
+        piece
     }
 
     /// Adds a piece to a geometry. A piece whose file has not been read is added with no triangles.
@@ -165,8 +186,9 @@ impl Level {
             }
         }
         let mut geometry = Geometry::default();
+        let leaves = self.door_leaves();
         for piece in &self.geometry {
-            files.add_piece(piece, &mut geometry);
+            files.add_piece(&files.without_leaves(piece, &leaves), &mut geometry);
         }
         for area in &self.areas {
             geometry.add_area(&area.area, area.volume);
@@ -175,6 +197,12 @@ impl Level {
             geometry.add_link(link.clone());
         }
         Ok(geometry)
+    }
+
+    /// The names of the pieces and mesh parts that are the leaves of doors. The geometry depends on them.
+    #[doc(hidden)]
+    pub fn door_leaves(&self) -> BTreeSet<&str> {
+        self.doors.iter().filter_map(|door| door.leaf.as_deref()).collect()
     }
 
     pub(super) fn collider_triangles(&self) -> usize {

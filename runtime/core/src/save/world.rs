@@ -15,6 +15,7 @@ use crate::logic::{AssetPath, Blackboard, Clock, DefaultsChange, EntityId, Inter
 use crate::perception::Noise;
 use crate::places::{Claim, Squad};
 use crate::project::{AreaVolume, MAX_AGENTS};
+use crate::sim::doors::Swing;
 use crate::sim::saved::SavedRings;
 use crate::sim::squad::SavedTeamwork;
 use crate::sim::{EventKind, SquadState};
@@ -48,6 +49,8 @@ pub(super) struct SavedWorld<'a> {
     /// The links that an input has added or replaced, or with `None` removed.
     edited_links: BTreeMap<String, Option<Link>>,
     added_areas: BTreeMap<String, AreaVolume>,
+    /// The doors that are not as the level began.
+    doors: BTreeMap<Arc<str>, Swing>,
     needs_cover: bool,
     path_budget: usize,
     detours: Vec<prowl_nav::Detours>,
@@ -224,6 +227,7 @@ impl<'a> SavedWorld<'a> {
             links: nav_overrides.edits.link_switches().clone(),
             edited_links: nav_overrides.edits.links().clone(),
             added_areas: nav_overrides.edits.areas().clone(),
+            doors: view.doors.save(),
             needs_cover: nav_overrides.needs_cover,
             path_budget: crowd.path_budget,
             detours: crowd.detours().to_vec(),
@@ -274,6 +278,7 @@ impl<'a> SavedWorld<'a> {
             && self.slots.len() <= MAX_AGENTS
             && self.obstacles.values().all(|obstacle| obstacle.volume.is_valid())
             && self.added_areas.values().all(|area| area.volume.is_valid())
+            && self.doors.values().all(Swing::is_valid)
             && self.edited_links.values().flatten().all(Link::is_valid)
             && self.free_slots.len() == empty_slots.len()
             && BTreeSet::from_iter(self.free_slots.iter().copied()) == empty_slots
@@ -296,6 +301,9 @@ impl<'a> SavedWorld<'a> {
         let obstacles = self.obstacles.into_iter().map(|(name, saved)| (name, (saved.volume, saved.enabled)));
         world.nav_overrides.edits.restore(obstacles.collect(), self.added_areas, self.edited_links, self.links);
         world.nav_overrides.edits.restore_obstacle_layers(self.obstacle_layers);
+        let mut doors = world.doors_of_level();
+        doors.restore(self.doors);
+        world.replace_doors(doors);
         world.nav_overrides.apply_to(&mut Arc::make_mut(&mut world.view).stage);
         world.nav_overrides.needs_cover = self.needs_cover;
 

@@ -67,6 +67,11 @@ pub enum RequestKind {
     Sound,
     /// Do one of the game's own tasks. The agent waits for an [`Input::Answer`](crate::Input::Answer).
     Task,
+    /// Animate the agent opening the door with this name. If the game answers requests, the door stays shut until the
+    /// [`Input::Answer`](crate::Input::Answer), but for at most 3 s longer than its `open_time`. With `false` it stays shut.
+    OpenDoor,
+    /// Animate the agent shutting the door with this name. Nothing waits for an answer.
+    ShutDoor,
 }
 
 /// What happened to an agent.

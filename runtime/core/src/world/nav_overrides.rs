@@ -1,14 +1,13 @@
-//! The obstacles, areas and links that make a world's navmeshes differ from the level's.
+//! The obstacles, areas, links and doors that make a world's navmeshes differ from the level's.
 
 use std::sync::Arc;
 
-use prowl_nav::Volume;
+use prowl_nav::{DoorTable, Volume};
 
 use super::World;
 use super::mesh_edits::MeshEdits;
 use crate::project::{AreaVolume, Level, Obstacle};
 use crate::sim::Stage;
-use crate::sim::doors::Doors;
 
 #[derive(Clone)]
 pub struct NavOverrides {
@@ -21,8 +20,9 @@ pub struct NavOverrides {
     pub needs_cover: bool,
     /// The stage that agents walk on must start again from `baked`.
     is_stage_replaced: bool,
-    /// The level's doors, if they have changed since the view was updated.
-    pub(super) new_doors: Option<Doors>,
+    pub(super) doors: DoorTable,
+    /// The view's doors are not those of the level any more.
+    pub(super) are_doors_edited: bool,
 }
 
 impl NavOverrides {
@@ -33,7 +33,8 @@ impl NavOverrides {
             edits: MeshEdits::default(),
             needs_cover: true,
             is_stage_replaced: true,
-            new_doors: None,
+            doors: DoorTable::default(),
+            are_doors_edited: false,
         };
         nav_overrides.apply_edit(&Level::default(), level);
         nav_overrides
@@ -63,9 +64,7 @@ impl NavOverrides {
     pub fn apply_edit(&mut self, before: &Level, after: &Level) {
         self.needs_cover |= before.cover != after.cover;
         self.apply_obstacle_edit(&before.obstacles, &after.obstacles);
-        if before.doors != after.doors {
-            self.new_doors = Some(Doors::new(&after.doors));
-        }
+        self.are_doors_edited |= before.doors != after.doors;
     }
 
     fn apply_obstacle_edit(&mut self, before: &[Obstacle], after: &[Obstacle]) {
@@ -88,6 +87,13 @@ impl NavOverrides {
         if self.edits.has_changes() {
             self.edits.apply_to_blockers(&mut stage.obstacles);
             self.edits.apply_to(stage.meshes.iter_mut().map(|(_, mesh)| Arc::make_mut(mesh)));
+        }
+        self.apply_doors_to(stage);
+    }
+
+    pub(super) fn apply_doors_to(&self, stage: &mut Stage) {
+        for (_, mesh) in stage.meshes.iter_mut().filter(|(_, mesh)| !mesh.has_doors(&self.doors)) {
+            Arc::make_mut(mesh).set_doors(&self.doors);
         }
     }
 }

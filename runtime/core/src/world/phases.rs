@@ -14,7 +14,7 @@ use super::entities::EntityData;
 use crate::brains::Library;
 use crate::logic::{Clock, Key};
 use crate::perception::Footsteps;
-use crate::sim::{Body, EventKind, Motion, NoiseIndex, Perceiver, Sim, View, WaitingFor};
+use crate::sim::{Body, EventKind, Lent, Motion, NoiseIndex, Perceiver, Sim, View, WaitingFor};
 use crate::spawn::LevelOfDetail;
 
 pub(super) struct Perception<'a> {
@@ -88,6 +88,7 @@ pub(super) struct Thinking<'a> {
     pub library: &'a Library<Sim>,
     pub detail: LevelOfDetail,
     pub viewer: Option<Vec3>,
+    pub lent: Lent<'a>,
     pub crowd: &'a Crowd,
     pub view: &'a Arc<View>,
     pub clock: Clock,
@@ -132,7 +133,7 @@ impl ParallelPhase for Thinking<'_> {
         if let Some(controller) = &mut data.controller {
             controller.is_new = false;
         }
-        data.with_brain(self.view, |brain, agent| {
+        data.run_brain(self.view, self.lent, |brain, agent| {
             brain.think::<Sim>(self.library, agent, self.clock);
         });
         apply_stat_gates(data);
@@ -211,6 +212,9 @@ fn make_footsteps(body: &mut Body, dt: f32) {
 }
 
 fn walk(body: &mut Body, crowd: &Crowd, view: &View, clock: Clock) {
+    if body.flight.is_some() {
+        return super::flight::fly(body, view, clock);
+    }
     super::orders::update_tracked_goal(body, view);
     let (mesh, dt) = (view.stage.mesh(body.profile()), 1.0 / clock.rate as f32);
     let yaw = body.pose.yaw;
@@ -226,6 +230,7 @@ fn walk(body: &mut Body, crowd: &Crowd, view: &View, clock: Clock) {
         }
         (None, _) => {}
     }
+    body.open_door_at_hand(view);
     make_footsteps(body, dt);
     if let Some(point) = body.turning_to.as_ref().or(body.focus.as_ref()).and_then(|wanted| view.position_of(wanted)) {
         let speed = body.nav.as_ref().map_or(NavSettings::default().turn_speed, |nav| nav.settings.turn_speed);

@@ -3,6 +3,7 @@
 //! Inputs and script callbacks change the world one at a time. In the other phases, an agent reads the view, and writes only
 //! to itself and its outbox. Outboxes are merged in the order of ids, so any number of threads gives the same result.
 
+use std::any::Any;
 use std::collections::BTreeSet;
 
 use super::apply::Sender;
@@ -10,7 +11,7 @@ use super::entities::EntityData;
 use super::phases::{Movement, Perception, Thinking};
 use super::{Phase, World};
 use crate::logic::EntityId;
-use crate::sim::{Event, EventKind, NoiseIndex};
+use crate::sim::{Event, EventKind, Lent, NoiseIndex};
 
 /// Which merges have work to do.
 #[derive(Clone, Copy, Default)]
@@ -31,17 +32,23 @@ pub(crate) struct Rosters {
 }
 
 impl World {
-    /// Runs one tick: inputs and scripts, noises and hits, perception, brains, spawners, movement. An order given in a
+    /// Runs one tick: inputs and scripts, noises and hits, perception, brains, spawners, movement, doors. An order given in a
     /// tick is acted on in that tick.
     pub fn step(&mut self) {
+        self.step_with(&());
+    }
+
+    /// Like [`step`](Self::step), and lends the game's data to its own nodes, which read it with
+    /// [`Agent::game_data`](crate::sim::Agent::game_data).
+    pub fn step_with(&mut self, data: &(dyn Any + Sync)) {
         self.send_tile_arrivals(|_, _| false);
         match self.tiles.threads.step.clone() {
-            Some(pool) => pool.run(|| self.run_phases()),
-            None => prowl_base::parallel::among_threads(self.store.slot_count(), || self.run_phases()),
+            Some(pool) => pool.run(|| self.run_phases(data)),
+            None => prowl_base::parallel::among_threads(self.store.slot_count(), || self.run_phases(data)),
         }
     }
 
-    fn run_phases(&mut self) {
+    fn run_phases(&mut self, lent: Lent) {
         // The step in which a crowd spawns has far more events than any other.
         if self.events.capacity() > 1024.max(8 * self.events.len()) {
             self.events.shrink_to(2 * self.events.len());
@@ -51,22 +58,22 @@ impl World {
         self.departed.clear();
         let promised = std::mem::take(&mut self.promised);
         for input in promised.into_iter().chain(self.inputs.remove(&self.clock.tick).unwrap_or_default()) {
-            self.apply(input, Sender::Game);
+            self.apply_input(input, Sender::Game, lent);
         }
         self.exchange_tiles();
         self.collect_outboxes();
         self.step_trace.lap(Phase::Inputs);
-        self.run_callbacks();
+        self.run_scripts(lent);
         self.step_trace.lap(Phase::Scripts);
         self.update_view();
         self.settle_claims();
 
         self.perceive();
         self.step_trace.lap(Phase::Perception);
-        self.think();
+        self.think(lent);
         self.share_squad_keys();
         self.step_trace.lap(Phase::Brains);
-        self.apply_commands();
+        self.apply_agent_inputs(lent);
         self.settle_claims();
         self.advance_queries();
         self.step_trace.lap(Phase::Requests);
@@ -77,8 +84,9 @@ impl World {
         self.move_agents();
         self.step_trace.lap(Phase::Movement);
         let departed_before = self.departed.len();
-        self.apply_commands();
+        self.apply_agent_inputs(lent);
         self.finish_despawns(self.departed.len() > departed_before);
+        self.turn_doors();
         self.update_view_of_changes();
         self.request_tiles();
         self.search_in_background();
@@ -96,7 +104,7 @@ impl World {
         self.collect_outboxes();
     }
 
-    fn think(&mut self) {
+    fn think(&mut self, lent: Lent) {
         self.update_view_of_keys();
         if self.think_settings.is_frozen {
             return;
@@ -105,6 +113,7 @@ impl World {
             library: &self.logic.library,
             detail: self.think_settings.detail,
             viewer: self.viewer(),
+            lent,
             crowd: &self.crowd,
             view: &self.view,
             clock: self.clock,

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use super::World;
+use super::doors::stale_keys;
 
 impl World {
     /// Updates the view of the level, and of the entities that have changed outside the parallel phases.
     pub(super) fn update_view(&mut self) {
-        if let Some(doors) = self.nav_overrides.new_doors.take() {
-            Arc::make_mut(&mut self.view).doors = doors;
-        }
+        self.follow_edited_doors();
         if std::mem::take(&mut self.nav_overrides.needs_cover) {
             self.generate_cover();
         }
@@ -26,13 +25,16 @@ impl World {
             }
         }
         let mut has_changed = false;
+        let mut rings = Vec::new();
         self.store.take_changes_for_view(|data| {
             view.publish(&data.body, data.blackboard());
+            rings.extend(stale_keys(&data.body, view, &mut self.nav_overrides.doors));
             has_changed = true;
         });
         if has_changed {
             view.directory.forget_positions();
         }
+        self.hand_out_keys(rings);
         self.unseen_spawns = Vec::new();
     }
 

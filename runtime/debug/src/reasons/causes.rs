@@ -111,7 +111,7 @@ pub(crate) fn of_path_to(goal: Vec3, agent: EntityRef) -> Option<String> {
         return Some(format!("{} is trapped: the obstacle “{name}” covers it, and there is no way out.", agent.name()));
     }
     let has_path =
-        |mesh: &NavMesh| mesh.query(&nav.settings.filter).path_exists(here, goal, PathTest::Exact) == Ok(true);
+        |mesh: &NavMesh| nav.query(mesh).path_exists(here, goal, PathTest::Exact) == Ok(true);
     let gap =
         |at: Vec3| mesh.closest_point(at, FAR).ok().flatten().map_or(f32::MAX, |floor| floor.position.distance(at));
     if has_path(mesh) {
@@ -126,6 +126,9 @@ pub(crate) fn of_path_to(goal: Vec3, agent: EntityRef) -> Option<String> {
             agent.name(),
             number(gap(here))
         ));
+    }
+    if let Some(cause) = super::doors::of_locked_door(goal, agent) {
+        return Some(cause);
     }
     let goal_text = point(goal);
     let blocking = Vec::from_iter(world.obstacles().filter(|(.., blocks)| *blocks));
@@ -150,7 +153,7 @@ pub(crate) fn of_path_to(goal: Vec3, agent: EntityRef) -> Option<String> {
         }
     } else if gap(goal) > DEFAULT_SNAP_RANGE {
         format!("Its goal {goal_text} is off the navmesh, {} m from the nearest floor.", number(gap(goal)))
-    } else if mesh.query(&Default::default()).path_exists(here, goal, PathTest::Exact) == Ok(true) {
+    } else if mesh.query(&Default::default()).with_keys(nav.keys).path_exists(here, goal, PathTest::Exact) == Ok(true) {
         match world.added_areas().take(MAX_TRIED).find(|(name, _)| has_path_after(&|changes| changes.remove_area(name)))
         {
             Some((name, area)) => {

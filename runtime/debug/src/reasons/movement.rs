@@ -5,6 +5,7 @@ use prowl_core::world::EntityRef;
 use prowl_nav::{Crossing, Mover, NavAgent, NavStatus, WaitReason};
 
 use super::causes;
+use super::doors::of_door_at_hand;
 use super::words::{number, point};
 use crate::{Recording, RecordingError};
 
@@ -90,9 +91,9 @@ fn of_walking(agent: EntityRef, nav: &NavAgent) -> String {
     answer
 }
 
-/// Says that the agent is held on a link, or whom it is waiting for. `None` if nothing of the kind delays it.
+/// Says that the agent is held on a link or waits at a door, or whom it is waiting for. `None` if nothing of the kind delays it.
 pub(crate) fn of_delay(agent: EntityRef) -> Option<String> {
-    if let Some(hold) = of_hold(agent) {
+    if let Some(hold) = of_hold(agent).or_else(|| of_door_at_hand(agent)) {
         return Some(hold);
     }
     let mut answer = of_wait(agent)?;
@@ -109,7 +110,7 @@ pub(crate) fn of_delay(agent: EntityRef) -> Option<String> {
     if let [_, .., front, _] = chain[..] {
         answer.extend(of_wait(front).map(|wait| format!(" Farther ahead, {wait}")));
     }
-    answer.extend(of_hold(last).map(|hold| format!(" {hold}")));
+    answer.extend(of_hold(last).or_else(|| of_door_at_hand(last)).map(|hold| format!(" {hold}")));
     Some(answer)
 }
 

@@ -26,7 +26,8 @@ const FALLEN_BEHIND: f32 = 0.3;
 impl NavAgent {
     /// How near to the end of its path the agent must come. The allowances do not add up: `within` includes the
     /// margin between the goal and the navmesh, and the tolerance of arriving.
-    pub(super) fn arrival_distance(&self) -> f32 {
+    #[doc(hidden)]
+    pub fn arrival_distance(&self) -> f32 {
         let tolerance = if self.mover == Mover::Game { GAME_TOLERANCE } else { ROUNDING };
         (self.within - self.route.goal_margin - tolerance - ROUNDING).max(self.settings.stopping_distance)
     }

@@ -25,6 +25,15 @@ impl NavAgent {
         self.search.as_ref()?.job()
     }
 
+    /// Makes the agent search for a new path to its goal, such as after a change to its filter. Its order stays the same.
+    pub fn replan(&mut self) {
+        if self.destination().is_some() {
+            self.search = None;
+            self.forget_coarse_route();
+            self.crowd_slot.request_path();
+        }
+    }
+
     /// The work that the search has had.
     pub(crate) fn search_work(&self) -> u64 {
         self.search.as_ref().map_or(0, |search| search.work())

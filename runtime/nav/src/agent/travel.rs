@@ -221,6 +221,14 @@ impl NavAgent {
         }
     }
 
+    /// The next search would otherwise keep the end of a coarse route.
+    pub(super) fn forget_coarse_route(&mut self) {
+        if let Some(travel) = &mut self.travel {
+            travel.dead_end = None;
+            self.route.clear();
+        }
+    }
+
     fn can_refine(&self, mesh: &NavMesh, here: Vec3) -> bool {
         let path = &self.route.path;
         let corner = self.route.next + self.exact_corners_left();

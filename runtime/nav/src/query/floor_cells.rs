@@ -117,7 +117,7 @@ impl Query<'_> {
         while let Some(&polygon) = polygons.get(done) {
             done += 1;
             for (from, to, edge) in self.mesh.sides(polygon) {
-                if let Some(beyond) = edge.open_beyond(self.forbidden)
+                if let Some(beyond) = edge.open_beyond(self.mesh, self.forbidden)
                     && square.touches(from, to)
                     && !polygons.contains(&beyond)
                 {

@@ -2,6 +2,7 @@
 
 mod asset;
 mod cheating;
+mod doors;
 mod entity;
 mod expectations;
 mod kinds;

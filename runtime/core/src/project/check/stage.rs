@@ -40,8 +40,10 @@ impl Project {
             Ok(geometry) => Stage::new(geometry),
             Err(problem) => return vec![problem],
         };
+        findings.extend(level.check_leaves(path, &files));
         if level.streaming.is_some() {
-            return self.check_streamed_stage(path, level, stage);
+            findings.extend(self.check_streamed_stage(path, level, stage));
+            return findings;
         }
         let is_saved = |problem: &Finding| storage.disk_path(&problem.file).is_some_and(|file| file.exists());
         for (profile, settings) in level.bakes() {
@@ -170,7 +172,7 @@ impl Assets {
             place,
             ..Finding::warning(path, message).with_code(FindingCode::OffNavMesh)
         });
-        findings.filter(|finding| !self.silences(finding)).collect()
+        findings.chain(level.check_doorways(path, stage)).filter(|finding| !self.silences(finding)).collect()
     }
 
     /// A warning about a spawner, a cover point or a smart object's slot that is off the navmesh, or about a spawner

@@ -3,9 +3,14 @@
 use std::sync::Arc;
 
 use glam::Vec3;
+use prowl_nav::{Aperture, DoorStatus};
 
+use super::Swing;
 use crate::logic::EntityId;
 use crate::places::Door;
+
+/// Feet that are within this many meters of the height of a threshold are on its story.
+const STORY_TOLERANCE: f32 = 1.5;
 
 /// A door of a world, as it is now.
 #[derive(Clone, Debug)]
@@ -14,9 +19,7 @@ pub struct DoorState {
     pub(super) name: Arc<str>,
     /// The unit vector along its width.
     across: Vec3,
-    pub(crate) is_locked: bool,
-    pub(crate) openness: f32,
-    pub(crate) opened_by: Option<EntityId>,
+    pub(crate) swing: Swing,
 }
 
 impl DoorState {
@@ -25,9 +28,7 @@ impl DoorState {
             definition: Arc::new(definition.clone()),
             name: definition.name.as_str().into(),
             across: definition.across(),
-            is_locked: definition.locked,
-            openness: f32::from(definition.open),
-            opened_by: None,
+            swing: Swing::at_start_of(definition),
         }
     }
 
@@ -43,22 +44,69 @@ impl DoorState {
 
     /// Whether it is at least half open. Until then it blocks sight, sound and blows.
     pub fn is_open(&self) -> bool {
-        self.openness >= 0.5
+        self.swing.openness >= 0.5
     }
 
     /// Whether it needs a key when it is shut. It stays locked while a key holder has it open.
     pub fn is_locked(&self) -> bool {
-        self.is_locked
+        self.swing.is_locked
     }
 
     /// How far open it is, from 0 to 1. A game can turn the leaf by it.
     pub fn openness(&self) -> f32 {
-        self.openness
+        self.swing.openness
     }
 
     /// Who opened it last. `None` if the game did, if nobody has, or if that entity has left the world.
     pub fn opened_by(&self) -> Option<EntityId> {
-        self.opened_by
+        self.swing.opened_by
+    }
+
+    /// Whether it waits for the game to answer a [`RequestKind::OpenDoor`](crate::sim::RequestKind::OpenDoor).
+    #[doc(hidden)]
+    pub fn awaits_game(&self) -> bool {
+        self.swing.awaited.is_some()
+    }
+
+    /// Whether it is fully open, and not shutting.
+    #[doc(hidden)]
+    pub fn is_passable(&self) -> bool {
+        self.swing.is_passable()
+    }
+
+    pub(crate) fn status(&self) -> DoorStatus {
+        let aperture = if self.swing.is_passable() {
+            Aperture::Open
+        } else if self.is_open() {
+            Aperture::Ajar
+        } else {
+            Aperture::Shut
+        };
+        DoorStatus { aperture, is_locked: self.is_locked() }
+    }
+
+    /// Whether it stays as it is until someone works it.
+    #[inline]
+    pub(crate) fn is_at_rest(&self) -> bool {
+        let swing = &self.swing;
+        let may_shut = || swing.must_shut || swing.closer.is_some() || self.definition.shut_after.is_some();
+        swing.awaited.is_none() && (swing.is_fully_shut() || (swing.is_passable() && !may_shut()))
+    }
+
+    pub(crate) fn is_on_story_of(&self, feet: Vec3) -> bool {
+        (feet.y - self.definition.position.y).abs() < STORY_TOLERANCE
+    }
+
+    /// Whether an upright body of this radius overlaps the shut leaf.
+    pub(crate) fn touches(&self, feet: Vec3, radius: f32) -> bool {
+        self.is_on_story_of(feet) && self.distance_to(feet.with_y(self.definition.position.y)) < radius.max(0.02)
+    }
+
+    /// Whether a straight walk leads through the doorway.
+    #[doc(hidden)]
+    pub fn is_passed_by(&self, from: Vec3, to: Vec3) -> bool {
+        let [start, end] = [from, to].map(|feet| feet.with_y(self.definition.position.y));
+        self.crossing(start, end).is_some_and(|fraction| self.is_on_story_of(from.lerp(to, fraction)))
     }
 
     /// A point in the door's own axes: along its width, up from its threshold, and out of its plane.
