@@ -40,8 +40,11 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     });
 
     let description = "Opens, shuts, locks or unlocks a door from afar, as a switch does. It needs no key.";
-    let order_door = declare("OrderDoor", description, "Tell the door[ {door}] to {order}")
-        .param(Param::choice("order", &ORDER_NAMES, "What the door does."));
+    let order_door = declare("OrderDoor", description, "Tell the door[ {door}] to {order}").param(Param::choice(
+        "order",
+        &ORDER_NAMES,
+        "What the door does.",
+    ));
     registry.add_simple_task(order_door, |args| {
         let (door, order) = (WhichDoor::of(args), ORDERS[args.choice("order")]);
         move |cx: &mut Context<Sim>| {
@@ -53,8 +56,9 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
 
     let states =
         [("Open", "open"), ("Shut", "shut"), ("Locked", "locked"), ("Unlocked", "unlocked"), ("Passable", "passable")];
-    let door_is = declare("DoorIs", "Tests a door. It is false if there is no such door.", "If the door[ {door}] is {state}")
-        .param(Param::choice("state", &states, "A door is passable if it is open, or the agent can open it."));
+    let door_is =
+        declare("DoorIs", "Tests a door. It is false if there is no such door.", "If the door[ {door}] is {state}")
+            .param(Param::choice("state", &states, "A door is passable if it is open, or the agent can open it."));
     registry.add_condition(door_is, |args| {
         let (door, state) = (WhichDoor::of(args), args.choice("state"));
         move |cx: &mut Context<Sim>| {

@@ -1,8 +1,8 @@
 //! Reads the meshes and heightmaps that a level links to, and builds its geometry from them.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet};
 use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use prowl_nav::{Collider, Geometry, Heightmap, MAX_TRIANGLES, MeshError, Motion, Traits, TriangleMesh};

@@ -110,8 +110,7 @@ pub(crate) fn of_path_to(goal: Vec3, agent: EntityRef) -> Option<String> {
         let (name, ..) = enabled.min_by(|a, b| gap(&a.1).total_cmp(&gap(&b.1)))?;
         return Some(format!("{} is trapped: the obstacle “{name}” covers it, and there is no way out.", agent.name()));
     }
-    let has_path =
-        |mesh: &NavMesh| nav.query(mesh).path_exists(here, goal, PathTest::Exact) == Ok(true);
+    let has_path = |mesh: &NavMesh| nav.query(mesh).path_exists(here, goal, PathTest::Exact) == Ok(true);
     let gap =
         |at: Vec3| mesh.closest_point(at, FAR).ok().flatten().map_or(f32::MAX, |floor| floor.position.distance(at));
     if has_path(mesh) {

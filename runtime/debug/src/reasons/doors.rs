@@ -29,7 +29,9 @@ pub(super) fn of_locked_door(goal: Vec3, agent: EntityRef) -> Option<String> {
     })?;
     let (name, goal) = (door.name(), point(goal));
     Some(match keys_of(door.definition()) {
-        Some(keys) => format!("The door “{name}” on the way to {goal} is locked, and {} lacks its key: {keys}.", agent.name()),
+        Some(keys) => {
+            format!("The door “{name}” on the way to {goal} is locked, and {} lacks its key: {keys}.", agent.name())
+        }
         None => format!("The door “{name}” on the way to {goal} is locked, and no team or tag has its key."),
     })
 }

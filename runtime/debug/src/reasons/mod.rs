@@ -1,8 +1,8 @@
 //! The sentences that the answers to "why?" are built from. They are the same for every kind of brain.
 
 pub(crate) mod causes;
-pub(crate) mod doors;
-mod movement;
+mod doors;
+pub(crate) mod movement;
 pub(crate) mod perception;
 pub(crate) mod squad;
 mod tiles;

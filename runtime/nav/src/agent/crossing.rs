@@ -77,7 +77,7 @@ impl NavAgent {
             return Boarding::NotYet;
         }
         self.route.pass_corner();
-        self.crossing = Some((crossing, 0.0));
+        self.crossing = Some(Box::new((crossing, 0.0)));
         self.queueing.link_delay = 0.0;
         if crowd.is_some() {
             self.queueing.hold_link(mesh, &crossing, LinkPlace::On(0.0));
@@ -191,7 +191,9 @@ impl NavAgent {
         }
         self.desired = desired;
         if !is_over {
-            self.crossing = Some((crossing, seconds + dt));
+            if let Some(on_link) = &mut self.crossing {
+                **on_link = (crossing, seconds + dt);
+            }
             return (feet, None);
         }
         self.crossing = None;

@@ -125,7 +125,8 @@ impl NavAgent {
 fn for_each_shut_near<'a>(mesh: &'a NavMesh, here: Vec3, range: f32, mut visit: impl FnMut(Leaf<'a>)) {
     mesh.doors.for_each_near(ground(here), range + 2.0 * mesh.sill_depth(), |leaf| {
         // Stairs may lead up to the door.
-        let rise = (SILL_HEIGHT + leaf.to_local(here).y.abs() / 2.0).min(mesh.agent_dimensions().height.max(SILL_HEIGHT));
+        let rise =
+            (SILL_HEIGHT + leaf.to_local(here).y.abs() / 2.0).min(mesh.agent_dimensions().height.max(SILL_HEIGHT));
         if mesh.doors.status(leaf.number).stops_bodies() && (here.y - leaf.door.position.y).abs() <= rise {
             visit(leaf);
         }

@@ -97,7 +97,8 @@ impl NavAgent {
         if is_new_mesh {
             // Area types that come and go can renumber others.
             self.route.forbidden = mesh.forbidden_by(&self.settings.filter);
-            condition = self.route.watch.check(mesh, revision_before, &self.settings.filter, self.keys, &self.route.path);
+            condition =
+                self.route.watch.check(mesh, revision_before, &self.settings.filter, self.keys, &self.route.path);
         }
         if self.destination().is_some() && (!self.has_path() || condition != PathCondition::Good) {
             self.ask_to_replace_path(mesh);

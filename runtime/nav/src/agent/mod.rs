@@ -130,8 +130,8 @@ pub struct NavAgent {
     search: Option<Box<LongSearch>>,
     #[serde(rename = "headway")]
     stuck_detector: StuckDetector,
-    /// The link that the agent is crossing, and the seconds spent on it.
-    crossing: Option<(Crossing, f32)>,
+    /// The link that the agent is crossing, and the seconds spent on it. Few agents are on one, so it is boxed.
+    crossing: Option<Box<(Crossing, f32)>>,
     feet: Option<Location>,
     /// The revision of the navmesh that `feet` is on.
     revision: u64,
@@ -247,7 +247,7 @@ impl NavAgent {
 
     /// The off-mesh link that the agent is crossing, if any.
     pub fn crossing(&self) -> Option<Crossing> {
-        self.crossing.map(|(crossing, _)| crossing)
+        self.crossing.as_deref().map(|&(crossing, _)| crossing)
     }
 
     /// The agent that this one is waiting for, or making way for. An agent that waits is not stuck, and does not give up.

@@ -122,7 +122,8 @@ impl NavAgent {
         self.note_plan(found.coarse, search.goal);
         let mut condition = PathCondition::Good;
         if found.revision != mesh.revision {
-            condition = self.route.watch.check(mesh, found.revision, &self.settings.filter, self.keys, &self.route.path);
+            condition =
+                self.route.watch.check(mesh, found.revision, &self.settings.filter, self.keys, &self.route.path);
         }
         let is_current = condition == PathCondition::Good
             && self.route.path.points.iter().all(|point| point.is_coarse() || mesh.is_valid(point));

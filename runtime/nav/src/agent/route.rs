@@ -262,7 +262,8 @@ impl Route {
     pub fn look_ahead(&mut self, mesh: &NavMesh, feet: &Location, radius: f32, keys: KeyRing) -> bool {
         let sees = |route: &Self, corner: usize| {
             // The path may lead through a shut door, but a shortcut must not.
-            let barriers = Barriers { areas: route.forbidden, keys: if corner > route.next { KeyRing::STEP } else { keys } };
+            let barriers =
+                Barriers { areas: route.forbidden, keys: if corner > route.next { KeyRing::STEP } else { keys } };
             let Some(corner) = route.path.points.get(corner) else { return false };
             mesh.ends_at(&mesh.walk(feet, ground(corner.position).as_dvec2(), barriers, |_, _| {}), corner)
         };

@@ -67,7 +67,14 @@ impl RouteWatch {
     }
 
     /// `revision` is that of the last check, or of the navmesh that the path was planned on.
-    pub fn check(&mut self, mesh: &NavMesh, revision: u64, filter: &Filter, keys: KeyRing, path: &Path) -> PathCondition {
+    pub fn check(
+        &mut self,
+        mesh: &NavMesh,
+        revision: u64,
+        filter: &Filter,
+        keys: KeyRing,
+        path: &Path,
+    ) -> PathCondition {
         let Some(start) = path.points.first() else { return PathCondition::Good };
         let mut is_outdated = !path.exact_crossings().all(|(_, crossing)| crossing.is_open_on(mesh))
             || self.shortfall.as_ref().is_some_and(|it| it.filter_hash != prowl_base::hash::of(filter));

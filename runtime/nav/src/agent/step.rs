@@ -100,7 +100,7 @@ impl NavAgent {
             self.queueing.excuse_halt();
         }
         let on_excursion = if self.is_on_excursion() { self.walk_excursion(mesh, crowd, *pose, dt) } else { None };
-        let (feet, event) = match (on_excursion, self.crossing) {
+        let (feet, event) = match (on_excursion, self.crossing.as_deref().copied()) {
             (Some(feet), _) => (feet, None),
             (None, Some(crossing)) => {
                 self.cross(crossing, mesh, crowd.filter(|_| self.settings.avoidance), here, was_moved, dt)

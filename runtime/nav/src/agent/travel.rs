@@ -213,9 +213,7 @@ impl NavAgent {
             }
         }
         let needs_path = !self.has_path()
-            || (is_due
-                && (self.can_refine(mesh, here)
-                    || self.needs_search(&self.query(mesh), here, self.goal)));
+            || (is_due && (self.can_refine(mesh, here) || self.needs_search(&self.query(mesh), here, self.goal)));
         if needs_path {
             self.crowd_slot.request_path();
         }
@@ -331,7 +329,7 @@ impl NavAgent {
                 self.route.pass_corner();
                 // Its path would begin on this side of the link.
                 self.search = None;
-                self.crossing = Some((crossing, 0.0));
+                self.crossing = Some(Box::new((crossing, 0.0)));
                 return (here, Some(NavEvent::LinkEntered(crossing)));
             }
             if !self.route.pass_corner() {

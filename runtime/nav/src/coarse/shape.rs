@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2, Vec3};
 use prowl_base::math::ground;
 
 use super::relief::Relief;
-use crate::mesh::{Sill, Zone, Area, Faces, Rectangle, Side, TileSide, flat};
+use crate::mesh::{Area, Faces, Rectangle, Side, Sill, TileSide, Zone, flat};
 use crate::query::nearest_on_segment;
 
 /// The most meters by which simplifying changes a height, in a tile with one story and in a tile with several.
@@ -100,7 +100,13 @@ impl Shape {
                 sum += corner.at;
             }
             let center = (sum / polygon.corners.len() as f64).as_vec2();
-            cells.push(Cell { corners: polygon.corners.clone(), center, area: area_of(polygon.area), sill: polygon.sill, relief: None });
+            cells.push(Cell {
+                corners: polygon.corners.clone(),
+                center,
+                area: area_of(polygon.area),
+                sill: polygon.sill,
+                relief: None,
+            });
         }
         Self { cells: cells.into(), corners: corners.into(), has_stories }
     }

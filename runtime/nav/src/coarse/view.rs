@@ -9,7 +9,7 @@ use glam::{DVec2, IVec2, Vec3};
 use super::links::LinkStep;
 use super::shape::Shape;
 use super::{BLOCK_SIDE, BLOCK_TILES, CoarseGraph, block_of, work};
-use crate::mesh::{Zone, Marking, Carver, MeshTile, NONE, PolygonId, Rectangle, TileSide, flat};
+use crate::mesh::{Carver, Marking, MeshTile, NONE, PolygonId, Rectangle, TileSide, Zone, flat};
 use crate::{DEFAULT_SNAP_RANGE, Location, NavMesh, Query, TilePosition};
 
 /// A point may be this many meters outside its cell, because it is only `f32`.

@@ -208,7 +208,9 @@ impl DoorTable {
             KeyRing::SOUND => status.aperture == Aperture::Shut,
             KeyRing::STEP => status.stops_bodies(),
             _ => {
-                let fits = |held: &Vec<DoorKey>| self.layout.doors[door].keys.iter().any(|key| held.binary_search(key).is_ok());
+                let fits = |held: &Vec<DoorKey>| {
+                    self.layout.doors[door].keys.iter().any(|key| held.binary_search(key).is_ok())
+                };
                 status.needs_key() && !self.rings.get(&ring).is_some_and(fits)
             }
         }
@@ -244,7 +246,9 @@ impl DoorTable {
     #[inline]
     pub(crate) fn for_each_near<'a>(&'a self, point: Vec2, range: f32, mut visit: impl FnMut(Leaf<'a>)) {
         if !self.is_empty() {
-            self.layout.grid.for_each_within(point, range + self.layout.reach, |number| visit(self.leaf(number as usize)));
+            self.layout
+                .grid
+                .for_each_within(point, range + self.layout.reach, |number| visit(self.leaf(number as usize)));
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::seams::{self, Overlap, SeamSide};
-use super::{Sill, Zone, Area, BakeInfo, Grid, NONE, Side, Tile, UNITS_PER_CELL};
+use super::{Area, BakeInfo, Grid, NONE, Side, Sill, Tile, UNITS_PER_CELL, Zone};
 
 /// Convex polygons, counter-clockwise in (x, z).
 #[derive(Clone, Debug, Default)]

@@ -13,7 +13,7 @@ use super::index::PolygonIndex;
 use super::regions::RegionId;
 use super::source::TileSource;
 use super::tile_cache::TileCache;
-use super::{Area, AreaSet, CornerId, EdgeId, LinkEdge, NONE, PolygonId, Sill, Zone, TileId, TilePosition, TileSide};
+use super::{Area, AreaSet, CornerId, EdgeId, LinkEdge, NONE, PolygonId, Sill, TileId, TilePosition, TileSide, Zone};
 use crate::Bounds;
 
 /// A change copies the tiles around it, only to give them empty caches. So copies share all that is large.

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rpds::RedBlackTreeMapSync;
 
-use super::{Zone, MeshTile, NavMesh, PolygonId, RegionId, TilePosition};
+use super::{MeshTile, NavMesh, PolygonId, RegionId, TilePosition, Zone};
 use crate::LinkKind;
 
 /// A way from one region into another.

@@ -48,7 +48,9 @@ impl NavMesh {
     /// so an agent can walk up to a statue.
     pub(crate) fn has_solid_between(&self, from: Vec3, target: Vec3) -> bool {
         let blocks = |obstacle: &Volume| obstacle.bars(from, target, 0.0) && !obstacle.bars(target, target, 0.0);
-        if self.obstacles_near(Rectangle::around(&[from, target], 0.0)).any(blocks) || self.has_shut_door_between(from, target) {
+        if self.obstacles_near(Rectangle::around(&[from, target], 0.0)).any(blocks)
+            || self.has_shut_door_between(from, target)
+        {
             return true;
         }
         let Some(outward) = (from - target).try_normalize() else { return false };

@@ -95,7 +95,11 @@ impl NavMesh {
     fn obstacles_in_order(&self, place: Rectangle) -> impl Iterator<Item = PlacedVolume<'_>> {
         let mut obstacles = self.obstacles.touching(place);
         obstacles.sort_by_key(|(_, obstacle)| obstacle.hash);
-        obstacles.into_iter().map(|(_, it)| PlacedVolume { cutter: &it.cutter, volume: &it.volume, marking: Marking::Hole })
+        obstacles.into_iter().map(|(_, it)| PlacedVolume {
+            cutter: &it.cutter,
+            volume: &it.volume,
+            marking: Marking::Hole,
+        })
     }
 
     /// The areas, the sills and the obstacles that may touch a rectangle, in the order in which they are cut.

@@ -10,7 +10,7 @@ use super::shortcuts::CheapFloor;
 use super::wavefront::{Cells, Hop, Portal, Precision, Sampling, Target, Wavefront};
 use super::{Location, Query, flat};
 use crate::NavMesh;
-use crate::mesh::{Zone, EdgeId, IdMap, LinkEdgeId, MeshTile, PatchId, PolygonId};
+use crate::mesh::{EdgeId, IdMap, LinkEdgeId, MeshTile, PatchId, PolygonId, Zone};
 
 /// A portal is compared with this many earlier gates between the same patches.
 const MAX_LINES: usize = 16;

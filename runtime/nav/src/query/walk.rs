@@ -135,7 +135,10 @@ impl NavMesh {
                 let length = a.distance(b);
                 let along = (b - a).normalize();
                 let is_alongside = (WALL_TOLERANCE..length - WALL_TOLERANCE).contains(&along.dot(point - a));
-                if is_alongside && along.perp_dot(point - a) > -WALL_TOLERANCE && edge.open_twin(self, forbidden).is_none() {
+                if is_alongside
+                    && along.perp_dot(point - a) > -WALL_TOLERANCE
+                    && edge.open_twin(self, forbidden).is_none()
+                {
                     report(along.perp(), along.perp_dot(point - a).max(0.0));
                 }
             }

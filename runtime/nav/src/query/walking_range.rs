@@ -230,7 +230,9 @@ impl Search<'_> {
         if from.distance(mesh.edge(edge).at) <= TOLERANCE {
             self.offer_bend(edge, eye.distance + mesh.edge(edge).at.distance(eye.at));
         }
-        let Some(twin) = mesh.edge(edge).open_twin(mesh, forbidden) else { return keep_nearer(&mut self.walls, edge, reach) };
+        let Some(twin) = mesh.edge(edge).open_twin(mesh, forbidden) else {
+            return keep_nearer(&mut self.walls, edge, reach);
+        };
         keep_nearer(&mut self.polygons, mesh.polygon_of(twin), reach);
         // No straight line enters a convex polygon twice. The bound guards against faces that overlap.
         let faces_eye = (from - eye.at).perp_dot(to - eye.at) > IN_LINE;
@@ -242,8 +244,7 @@ impl Search<'_> {
     fn offer_bend(&mut self, edge: EdgeId, distance: f64) {
         let Query { mesh, forbidden, .. } = *self.query;
         let is_corner = mesh.edge(edge).corner().is_some();
-        if !self.is_in_reach(Reach { at: mesh.edge(edge).at, distance }) || (!is_corner && forbidden.allow_all(mesh))
-        {
+        if !self.is_in_reach(Reach { at: mesh.edge(edge).at, distance }) || (!is_corner && forbidden.allow_all(mesh)) {
             return;
         }
         let (edges, has_wall) = self.fan(edge);

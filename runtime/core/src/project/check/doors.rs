@@ -71,7 +71,8 @@ impl Holders {
             if !(self.tags.contains(tag) || compiler.given.may_be_tag(tag)) {
                 let hint = did_you_mean(tag, self.tags.iter().map(String::as_str))
                     .unwrap_or_else(|| " Give the tag to an entity, or remove it from the door.".to_owned());
-                let message = format!("The tag `{tag}` unlocks the door `{name}`, but nobody has or gets that tag.{hint}");
+                let message =
+                    format!("The tag `{tag}` unlocks the door `{name}`, but nobody has or gets that tag.{hint}");
                 compiler.in_field("key_tags", |compiler| compiler.warn(FindingCode::KeyNotHeld, message));
             }
         }

@@ -237,6 +237,9 @@ fn unknown_area(filter: &Filter, level: &Level, stage: &Stage) -> Option<String>
 /// A warning about where an agent or its waypoints are. Doors and links may open, so a route counts as cut off only if
 /// it is cut off with all of them open.
 fn check_agent_placement(entity: &Entity, movement: &NavSettings, level: &Level, stage: &Stage) -> Option<String> {
+    if entity.flies {
+        return None;
+    }
     let name = &entity.name;
     let mesh = stage.mesh(movement.profile.as_deref())?;
     if !is_near(stage, mesh, entity.position) {

@@ -118,7 +118,9 @@ impl Doors {
 
     /// The nearest door within `radius` of a point for which `accept` returns true.
     pub fn nearest(&self, point: Vec3, radius: f32, accept: impl Fn(&DoorState) -> bool) -> Option<&DoorState> {
-        self.near(point, radius).filter(|door| accept(door)).min_by(|a, b| a.distance_to(point).total_cmp(&b.distance_to(point)))
+        self.near(point, radius)
+            .filter(|door| accept(door))
+            .min_by(|a, b| a.distance_to(point).total_cmp(&b.distance_to(point)))
     }
 
     /// A door's index in [`all`](Self::all), which is also its number in the navmeshes.

@@ -22,7 +22,8 @@ pub(in crate::world) fn stale_keys(body: &Body, view: &View, doors: &mut DoorTab
 
 impl World {
     pub(super) fn hand_out_all_keys(&mut self) {
-        let stale = self.store.iter().filter_map(|data| stale_keys(&data.body, &self.view, &mut self.nav_overrides.doors));
+        let stale =
+            self.store.iter().filter_map(|data| stale_keys(&data.body, &self.view, &mut self.nav_overrides.doors));
         let stale = stale.collect();
         self.hand_out_keys(stale);
     }

@@ -28,7 +28,8 @@ impl World {
     /// navmesh was baked for must not open a locked door by pressing against it.
     pub(super) fn has_anyone_got_into(&self, door: &DoorState) -> bool {
         self.bodies_near(door).any(|body| {
-            let baked_for = self.view.stage.mesh(body.profile()).map_or(f32::MAX, |mesh| mesh.agent_dimensions().radius);
+            let baked_for =
+                self.view.stage.mesh(body.profile()).map_or(f32::MAX, |mesh| mesh.agent_dimensions().radius);
             door.touches(body.feet().position, body.radius_at_doors().min(baked_for) - TOUCH)
         })
     }

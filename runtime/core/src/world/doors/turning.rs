@@ -121,7 +121,8 @@ impl World {
         } else if swing.is_passable() {
             swing.closer = swing.closer.and_then(|closer| self.follow_closer(door, closer));
             let closer = swing.closer.filter(|closer| closer.came_from_front.is_none()).map(|closer| closer.agent);
-            let is_due = door.definition().shut_after.is_some_and(|after| self.clock.has_passed(after, swing.opened_at));
+            let is_due =
+                door.definition().shut_after.is_some_and(|after| self.clock.has_passed(after, swing.opened_at));
             if (closer.is_some() || is_due) && self.first_at(door).is_none() && !self.is_anyone_about_to_pass(door) {
                 swing.is_opening = false;
                 swing.closer = None;

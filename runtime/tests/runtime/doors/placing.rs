@@ -1,0 +1,116 @@
+//! A door fits itself to a doorway, and the checker reports one that does not fit.
+
+use prowl_runtime::doors::Doorway;
+use prowl_runtime::logic::AssetPath;
+use prowl_runtime::math::Random;
+use prowl_runtime::nav::{Geometry, Transform, TriangleMesh};
+use prowl_runtime::sim::Stage;
+use prowl_runtime::{Project, Vec3};
+
+use super::house::{House, text};
+
+fn geometry_of(project: &Project) -> Stage {
+    let level = project.assets().level(&AssetPath::new("a.level.ron")).unwrap();
+    Stage::new(level.load_geometry(project.storage()).unwrap())
+}
+
+fn findings(project: &Project) -> Vec<String> {
+    Vec::from_iter(project.findings().iter().chain(&project.check_stages()).map(ToString::to_string))
+}
+
+#[test]
+fn a_doorway_is_found_from_any_point_near_it() {
+    for seed in 0..40 {
+        let random = &mut Random::new(seed, 0);
+        let mut house = House::new(seed, "");
+        house.width = random.between(0.7, 2.5);
+        if seed % 2 == 0 {
+            // The far wall of a corridor.
+            let far = House { origin: house.at(0.0, 2.0), ..house.clone() };
+            house.pieces = far.block("Far", [-9.0, 9.0], [0.0, 3.0], 0.2);
+        }
+        let stage = geometry_of(&house.project());
+        let found = Doorway::near(stage.rays(), house.at(random.between(-0.9, 0.9), random.between(-0.9, 0.9)));
+        let found = found.unwrap_or_else(|| panic!("seed {seed}"));
+        let errors = [
+            found.position.distance(house.origin),
+            (found.yaw - house.yaw).to_radians().sin().abs(),
+            (found.width - house.width).abs(),
+            (found.height - 2.3).abs(),
+        ];
+        assert!(errors.iter().all(|&error| error < 0.005), "seed {seed}: {errors:?}");
+        assert_eq!(Doorway::near(stage.rays(), house.at(5.0, 0.7)), None, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_doorway_is_found_in_a_wall_without_thickness() {
+    let mut geometry = Geometry::default();
+    geometry.add_box("Floor", Vec3::new(20.0, 1.0, 20.0), &Transform::at(Vec3::NEG_Y * 0.5));
+    for [left, right, bottom] in [[-5.0, -0.5, 0.0], [0.5, 5.0, 0.0], [-0.5, 0.5, 2.0]] {
+        let corners = [[left, bottom], [right, bottom], [right, 3.0], [left, 3.0]].map(|[x, y]| Vec3::new(x, y, 0.0));
+        let wall = TriangleMesh::new(corners.to_vec(), vec![[0, 1, 2], [0, 2, 3]]).unwrap();
+        geometry.add_mesh("Wall", &wall, &Transform::default());
+    }
+    let found = Doorway::near(Stage::new(geometry).rays(), Vec3::X * 0.2);
+    assert_eq!(found, Some(Doorway { position: Vec3::ZERO, yaw: 0.0, width: 1.0, height: 2.0 }));
+}
+
+#[test]
+fn a_leaf_is_not_baked_and_blocks_no_ray() {
+    let mut house = House::new(4, r#"leaf: "Leaf""#).with("A", [0.0, 3.0], "");
+    house.pieces = house.block("Leaf", [-house.width / 2.0, house.width / 2.0], [0.0, 2.3], 0.05);
+    assert_eq!(findings(&house.project()), [""; 0]);
+    let [here, there] = [1.0, -1.0].map(|z| house.at(0.0, z) + Vec3::Y);
+    assert!(geometry_of(&house.project()).rays().is_clear(here, there, &["default".to_owned()]));
+    assert!(house.start().go("A", 0.0, -3.0).arrives("A"));
+}
+
+#[test]
+fn the_checker_reports_a_door_that_fits_no_doorway() {
+    for seed in 0..3 {
+        let mut house = House::new(seed, "");
+        house.doorways[0].1 = None;
+        house.width = 2.4;
+        let door = |name, at: Vec3, turn: f32, width: f32| {
+            format!(r#"(name: "{name}", position: {}, yaw: {}, width: {width}),"#, text(at), house.yaw + turn)
+        };
+        let cases = [
+            (door("D", house.origin, 0.0, 2.4), None),
+            (door("L", house.at(-0.6, 0.0), 0.0, 1.2) + &door("R", house.at(0.6, 0.0), 0.0, 1.2), None),
+            (door("D", house.at(-0.6, 0.0), 0.0, 1.2), Some("leaves a gap")),
+            (door("D", house.origin, 90.0, 2.4), Some("and a width of 2.4")),
+            (door("D", house.at(5.0, 0.0), 0.0, 1.0), Some("buried in a wall")),
+            (door("D", house.origin + Vec3::Y * 5.0, 0.0, 2.4), Some("does not stand on a floor")),
+        ];
+        let path = AssetPath::new("a.level.ron");
+        let (stage, _) = house.project().load_stage(&path).unwrap();
+        for (doors, words) in cases {
+            let found =
+                crate::sandbox::project(&format!("doors: [{doors}]"), &[]).assets().check_on_stage(&path, &stage);
+            let found = Vec::from_iter(found.iter().map(ToString::to_string));
+            let is_right = words.map_or(found.is_empty(), |words| found.len() == 1 && found[0].contains(words));
+            assert!(is_right, "seed {seed}: {doors}: {found:?}");
+        }
+    }
+}
+
+#[test]
+fn the_checker_reports_bad_fields_and_keys_that_nobody_holds() {
+    let cases = [
+        (r#"key_tags: ["held", "given"], key_teams: [4]"#, None),
+        (r#"key_tags: ["helt"]"#, Some("Did you mean `held`?")),
+        ("key_teams: [9]", Some("Team 9 unlocks")),
+        (r#"leaf: "Flor""#, Some("Did you mean `Floor`?")),
+        ("open_time: -1", Some("but must be from 0")),
+        ("height: NaN", Some("but must be from 0.1")),
+        (r#"), (name: "D""#, Some("Another door is named")),
+    ];
+    for (fields, words) in cases {
+        let level = format!(r#"doors: [(name: "D", {fields})], entities: [(name: "A", team: 4, tags: ["held"])]"#);
+        let project = crate::sandbox::project(&level, &[("a.tree.ron", r#"(root: SetTag(tag: "given"))"#)]);
+        let found = Vec::from_iter(project.findings().iter().map(ToString::to_string));
+        let is_right = words.map_or(found.is_empty(), |words| found.len() == 1 && found[0].contains(words));
+        assert!(is_right, "{fields}: {found:?}");
+    }
+}
