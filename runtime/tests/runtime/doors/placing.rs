@@ -77,7 +77,7 @@ fn the_checker_reports_a_door_that_fits_no_doorway() {
         };
         let cases = [
             (door("D", house.origin, 0.0, 2.4), None),
-            (door("L", house.at(-0.6, 0.0), 0.0, 1.2) + &door("R", house.at(0.6, 0.0), 0.0, 1.2), None),
+            ([("L", -0.6), ("R", 0.6)].map(|(name, x)| door(name, house.at(x, 0.0), 0.0, 1.2)).concat(), None),
             (door("D", house.at(-0.6, 0.0), 0.0, 1.2), Some("leaves a gap")),
             (door("D", house.origin, 90.0, 2.4), Some("and a width of 2.4")),
             (door("D", house.at(5.0, 0.0), 0.0, 1.0), Some("buried in a wall")),
