@@ -19,6 +19,13 @@ pub static GUARD: Sample = Sample {
     folder: &include_dir!("$CARGO_MANIFEST_DIR/guard"),
 };
 
+/// Shows doors, senses, shared routes and searching together.
+pub static HEIST: Sample = Sample {
+    name: "heist",
+    description: "A stealth game with no script: take the key, rob the vault, and get past five guards.",
+    folder: &include_dir!("$CARGO_MANIFEST_DIR/heist"),
+};
+
 /// Shows senses, the surround ring, tactic bands and the lost-target tracker.
 pub static HUNTERS: Sample = Sample {
     name: "hunters",
@@ -84,7 +91,7 @@ pub static STARTER: Sample = Sample {
 
 /// Every sample.
 pub static ALL: &[&Sample] =
-    &[&GUARD, &HUNTERS, &ARENA, &VILLAGE, &CROWD, &CROSSINGS, &DOORWAYS, &FRONTIER, &GATEHOUSE, &STARTER];
+    &[&GUARD, &HEIST, &HUNTERS, &ARENA, &VILLAGE, &CROWD, &CROSSINGS, &DOORWAYS, &FRONTIER, &GATEHOUSE, &STARTER];
 
 impl Sample {
     /// The sample with this name, in any letter case.

@@ -18,6 +18,7 @@ mod game_node_api;
 mod game_nodes;
 mod game_numbers;
 mod hearing;
+mod heist;
 mod ids_and_codes;
 mod inputs;
 mod journal;

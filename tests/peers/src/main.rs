@@ -9,6 +9,7 @@ mod geometry;
 mod large_crowd;
 mod many_agents;
 mod memory;
+mod noise;
 mod obstacles;
 mod open_ground;
 mod paths;
@@ -42,6 +43,7 @@ fn main() {
         ("growth", large_crowd::growth),
         ("spawning", many_agents::spawning),
         ("recording", many_agents::recording),
+        ("noise", noise::costs),
         ("search_map", search_map::costs),
     ];
     for &(name, print) in tables {
