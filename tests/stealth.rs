@@ -371,3 +371,20 @@ fn the_noise_tool_shows_where_a_noise_would_carry_before_play() {
     assert!(!editor.click_in_view(vec2(100.0, 150.0)).play_for(0.0).shows("Heard through a wall"));
     assert!(!editor.press(Modifiers::NONE, Key::Escape).play_for(0.0).shows("Noise is heard"));
 }
+
+#[test]
+fn a_search_shows_as_heat_while_playing_and_not_after_rewinding() {
+    let guard =
+        r#"(name: "Ann", position: (8, 0, 8), movement: (), sight: (), hearing: (), brain: (logic: "t.tree.ron"))"#;
+    let tree =
+        "(root: Selector(children: [CanSearch(aborts: LowerPriority, children: [Search()]), Wait(seconds: 99)]))";
+    let (_folder, mut editor) =
+        in_rooms(&format!("entities: [{guard}, {}]", thief_at(-8.0, 8.0, "")), &[("t.tree.ron", tree)]);
+    editor.click("Play").play_for(1.0).click_in_view(vec2(0.0, 150.0));
+    assert!(!editor.shows("Target may be here"));
+    editor.press(Modifiers::NONE, Key::Q).play_for(1.0);
+    assert!(editor.shows("Target may be here") && editor.shows("A place to search") && editor.shows("Noise is heard"));
+    let start = editor.rect_of("Timeline").left_top() + vec2(2.0, 5.0);
+    editor.drag(start + vec2(40.0, 0.0), start).play_for(0.0);
+    assert!(!editor.shows("Target may be here") && !editor.shows("Noise is heard"));
+}

@@ -160,6 +160,9 @@ fn knowledge(ui: &mut Ui, session: &Session, agent: &AgentDetail, clock: Clock) 
             Claim::Token(..) => {
                 (icon::TICKET, format!("An attack token of {}", agent.squad.as_deref().unwrap_or_default()))
             }
+            Claim::Point(_) => (icon::MAP_PIN, "A query's result".to_owned()),
+            Claim::SearchPlace(_) => (icon::MAGNIFYING_GLASS, "A place to search".to_owned()),
+            Claim::Partner(partner) => (icon::CHATS, format!("A meeting with {}", session.name_of(partner))),
             _ => (icon::SHIELD, name.map_or("Cover by a wall".to_owned(), |name| format!("Cover at {name}"))),
         };
         row(ui, Row { icon, text: &text, ..Row::default() });

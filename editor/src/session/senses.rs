@@ -9,10 +9,11 @@ use prowl_core::sim::Stage;
 use prowl_core::sim::doors::Doors;
 use prowl_core::sim::senses::{CROUCHED_STATURE, Surroundings};
 use prowl_debug::{MAX_STEALTH_CONES, is_stealth_level};
+use prowl_nav::Geometry;
 
 use super::Session;
 use crate::workers::background::Waker;
-use crate::workers::derived::Derived;
+use crate::workers::derived::{ByAddress, Derived};
 
 type Shapes = Vec<(Shape, Ink)>;
 
@@ -20,7 +21,8 @@ type Shapes = Vec<(Shape, Ink)>;
 #[derive(PartialEq)]
 struct Blockers {
     revision: u64,
-    stage: Option<Stage>,
+    geometry: Option<ByAddress<Geometry>>,
+    navmesh_revisions: Vec<u64>,
     open_doors: Vec<bool>,
 }
 
@@ -65,7 +67,13 @@ impl Session {
 
     fn blockers(&self) -> Blockers {
         let open_doors = self.navigation().shown_doors().iter().map(|door| door.is_open()).collect();
-        Blockers { revision: self.docs.revision(), stage: self.shown_stage().cloned(), open_doors }
+        let stage = self.shown_stage();
+        Blockers {
+            revision: self.docs.revision(),
+            geometry: stage.map(|stage| ByAddress(stage.geometry().clone())),
+            navmesh_revisions: stage.into_iter().flat_map(Stage::revisions).map(|(_, revision)| revision).collect(),
+            open_doors,
+        }
     }
 
     /// A job that draws with the stage and the doors as they now stand.

@@ -66,15 +66,17 @@ pub struct VisibleAgents {
     pub shapes: Vec<(Shape, Ink)>,
 }
 
-/// The text of an agent's label: its states and behaviors, tracker state, suspicion and symptom. The selected
+/// The text of an agent's label: its states and behaviors, tracker state, suspicion, radio call and symptom. The selected
 /// agent's label also says whom it is waiting for.
 fn activity_label(agent: &AgentSummary, session: &Session) -> Option<String> {
     let tracker_state = agent.tracker.map(|state| state.to_string());
     let suspicion = agent.suspicion.map(|level| format!("suspects {:.0}%", level * 100.0));
+    let report = agent.is_reporting.then(|| format!("{} reporting", crate::theme::icon::BROADCAST));
     let own = Some(agent.activity.clone()?).filter(|activity| !activity.is_empty());
     let symptom = agent.symptom.as_ref().map(|symptom| format!("{} {symptom}", crate::theme::icon::WARNING));
     let task = Some(agent.doing[2].to_string()).filter(|task| !task.is_empty());
-    let mut parts = Vec::from_iter(own.or(tracker_state).or(task).into_iter().chain(suspicion).chain(symptom));
+    let mut parts =
+        Vec::from_iter(own.or(tracker_state).or(task).into_iter().chain(suspicion).chain(report).chain(symptom));
     if let Some(wait) = agent.waiting_for
         && session.agent.as_deref() == Some(&agent.name)
     {

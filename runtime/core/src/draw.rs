@@ -13,6 +13,8 @@ use crate::world::{EntityRef, World};
 
 /// No more cover points than this are drawn.
 const MAX_COVER: usize = 4000;
+/// No more cells of search maps than this are drawn.
+const MAX_SEARCH_CELLS: usize = 20_000;
 
 /// The category of a debug shape. The renderer picks a color for each category.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,8 +55,6 @@ pub enum Ink {
     MuffledNoise,
     /// Floor on which a lost target may be.
     Search,
-    /// The line between two agents that meet.
-    Meeting,
 }
 
 /// One thing to draw, in world space.
@@ -172,6 +172,21 @@ impl World {
             for limit in limits.into_iter().filter(|&limit| limit > 0.0) {
                 canvas.draw(Shape::Circle(viewer, limit), Ink::Reach);
             }
+        }
+    }
+
+    /// Draws each search map as patches, which are stronger where the lost target is more likely to be.
+    pub fn draw_search_maps(&self, canvas: &mut impl Draw) {
+        let patches = self.search_maps().flat_map(|map| {
+            let cells = map.cells().filter(|cell| cell.likelihood > 0.0);
+            cells.map(move |cell| Shape::Patch {
+                center: cell.position,
+                size: map.cell_size(),
+                strength: cell.likelihood,
+            })
+        });
+        for patch in patches.take(MAX_SEARCH_CELLS) {
+            canvas.draw(patch, Ink::Search);
         }
     }
 

@@ -117,6 +117,8 @@ pub struct AgentSummary {
     pub is_thinking: bool,
     /// A label with its behavior and its state. It is `None` if there are too many agents to label.
     pub activity: Option<String>,
+    /// Whether it has a sighting that its squad has yet to be told of. It is false if there are too many agents to label.
+    pub is_reporting: bool,
     /// Its active states, its running behaviors and its running task, in that order. A text is empty if there is none.
     pub doing: [Arc<str>; 3],
     /// The entity that it is waiting for, or is making way for.

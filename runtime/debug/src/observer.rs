@@ -99,6 +99,7 @@ impl Observer {
         let target_stature = player.map_or(1.0, |player| player.data.body.stature());
         let mut shapes = Vec::new();
         world.draw_places(&mut shapes);
+        world.draw_search_maps(&mut shapes);
         self.recent_stimuli.draw(world, &mut shapes);
         let summarize = |agent: EntityRef| {
             let is_annotated = is_small || self.watched == Some(agent.id());
@@ -112,7 +113,7 @@ impl Observer {
                 world.draw_agent(agent, &mut shapes);
             }
             let activity = if is_annotated { Some(agent.report().activity()) } else { None };
-            AgentSummary { activity, ..summary_of(agent) }
+            AgentSummary { activity, is_reporting: is_annotated && is_reporting(agent), ..summary_of(agent) }
         };
         let agents = world.entities().map(summarize).collect();
         let detail = self.watched.and_then(|id| world.entity(id)).map(|agent| AgentDetail {
@@ -175,6 +176,12 @@ impl Observer {
     }
 }
 
+fn is_reporting(agent: EntityRef) -> bool {
+    let mut reports =
+        agent.awareness().into_iter().flat_map(|it| it.targets()).filter_map(|it| agent.report_of(it.entity));
+    reports.any(|report| report.waiting_since.is_some()) && agent.can_report()
+}
+
 pub(super) fn summary_of(agent: EntityRef) -> AgentSummary {
     AgentSummary {
         id: agent.id(),
@@ -191,6 +198,7 @@ pub(super) fn summary_of(agent: EntityRef) -> AgentSummary {
         is_crouching: agent.is_crouching(),
         is_thinking: agent.is_thinking(),
         activity: None,
+        is_reporting: false,
         doing: [Lane::State, Lane::Behavior, Lane::Task].map(|lane| crate::notes::lane_text(agent, lane)),
         waiting_for: agent.waiting_for(),
         symptom: None,

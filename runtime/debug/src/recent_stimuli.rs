@@ -62,6 +62,9 @@ impl RecentStimuli {
             let spread = (0.25 + 1.5 * world.clock().seconds_since(noise.tick) / NOISE_SECONDS).min(1.0);
             canvas.draw(Shape::Circle(noise.position, noise.reach * spread), Ink::Noise);
         }
+        if let Some((_, noise)) = &self.loud_noise {
+            canvas.draw(Shape::Marker(noise.position), Ink::Noise);
+        }
         for hit in &self.hits {
             canvas.draw(Shape::Circle(hit.victim, 0.6), Ink::Damage);
             if let Some(attacker) = hit.attacker {

@@ -32,6 +32,8 @@ pub fn show(ui: &mut Ui, session: &mut Session, path: &AssetPath, query: &EnvQue
                 "",
                 1..=10_000,
             );
+            let tip = "The agent claims its result, and other agents' results keep this far from it. 0 claims nothing.";
+            form.number("Claim radius", tip, &mut edited.claim_radius, "m", 0.0..=1e6);
             form.heading("Tests");
             tests(form, &mut edited.tests, report.as_ref(), Id::new(("open test", path)), &keys);
             form.note(&mut edited.note);
@@ -131,8 +133,7 @@ fn measure_info(measure: Measure) -> MeasureInfo {
         Measure::LineOfSight => info("Line of sight", "", 10.0),
         Measure::Facing => info("Angle off the facing", "°", 180.0),
         Measure::AllyDistance => info("Distance from allies", "m", 10.0),
-        #[allow(unreachable_patterns)]
-        _ => info("Search likelihood", "", 1.0),
+        Measure::Likelihood => info("Search likelihood", "", 1.0),
     }
 }
 
@@ -144,11 +145,11 @@ fn sentence(test: &QueryTest) -> String {
         Origin::Key(name) => name,
     };
     let what = match test.measure {
-        Measure::AllyDistance => label.to_lowercase(),
+        _ if !test.measure.has_origin() => label.to_lowercase(),
         Measure::Facing => format!("{} of {origin}", label.to_lowercase()),
         _ => format!("{} from {origin}", label.to_lowercase()),
     };
-    let range = if test.measure.is_yes_or_no() {
+    let range = if !test.measure.has_range() {
         String::new()
     } else {
         format!(", {} to {}", measure(test.min, ""), measure(test.max, unit))
@@ -221,7 +222,7 @@ fn test_fields(form: &mut Form, test: &mut QueryTest, keys: &Keys) {
         test.min = 0.0;
         test.max = usual_max;
     }
-    if test.measure != Measure::AllyDistance {
+    if test.measure.has_origin() {
         origin(form, "From", "The origin that the test measures from.", &mut test.from, keys);
     }
     let rules = vec![
@@ -236,7 +237,7 @@ fn test_fields(form: &mut Form, test: &mut QueryTest, keys: &Keys) {
         rules,
         "",
     );
-    if !test.measure.is_yes_or_no() {
+    if test.measure.has_range() {
         form.number("Range from", "The minimum of the test's range.", &mut test.min, unit, -1e9..=1e9);
         form.number("Range to", "The maximum of the test's range.", &mut test.max, unit, -1e9..=1e9);
     }
