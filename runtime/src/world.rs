@@ -2,5 +2,6 @@
 
 pub use prowl_core::save::SnapshotError;
 pub use prowl_core::world::{
-    BackgroundJob, EntityRef, Input, InputError, NavOrder, Seed, SpawnBatch, Threads, TileTiming, WaitingFor, World,
+    BackgroundJob, EntityRef, Input, InputError, NavOrder, OpenRequest, Seed, SpawnBatch, TakenAgent, Threads,
+    TileTiming, WaitingFor, World,
 };

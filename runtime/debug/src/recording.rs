@@ -205,6 +205,12 @@ impl Recording {
     ///
     /// If the world is not at the recording's last tick, such as after a restore, the recording starts again.
     pub fn step(&mut self, world: &mut World) {
+        self.step_with(world, &());
+    }
+
+    /// Like [`step`](Self::step), in place of [`World::step_with`]. A replay does not need the data, because the
+    /// recording holds what the game's nodes did.
+    pub fn step_with(&mut self, world: &mut World, data: &(dyn std::any::Any + Sync)) {
         let clock = world.clock();
         if clock.tick != self.end || world.level != self.last().template.level {
             *self = Self { limit: self.limit, ..Self::new(world) };
@@ -220,7 +226,7 @@ impl Recording {
         let rays = with_journal(world, open.clone(), |world| match world.view.ray_cast.clone() {
             Some(cast) => step_logging_rays(world, cast, World::step),
             None => {
-                world.step();
+                world.step_with(data);
                 Vec::new()
             }
         });

@@ -82,7 +82,8 @@ sparse_struct! {
         pub script: Option<ScriptUse> = None,
         /// Its nav agent's settings. With `None` it uses its archetype's, and otherwise cannot move.
         pub movement: Option<NavSettings> = None,
-        /// Whether its movement goes through the air or the water, in three dimensions, and not along the navmesh.
+        /// Whether it moves through the air or the water, in three dimensions, and not along the navmesh. Without
+        /// `movement`, it has the default speed and size.
         #[doc(alias("drone", "swim"))]
         pub flies: bool = false,
         /// Its sight. With `None` it uses its archetype's, and otherwise cannot see.
@@ -116,7 +117,7 @@ impl Entity {
 
     /// Whether it has a brain or movement. Other entities are markers and world objects.
     pub fn is_agent(&self) -> bool {
-        self.brain.is_some() || self.movement.is_some()
+        self.brain.is_some() || self.movement.is_some() || self.flies
     }
 
     /// Its starting position and yaw.

@@ -7,7 +7,8 @@ use prowl_base::math::Random;
 use serde::{Deserialize, Serialize};
 
 use super::runner::Runner;
-use super::{Brain, BrainKind, DynamicSubtree, Library, Run, RunState};
+use super::utility::Archetype;
+use super::{Brain, BrainKind, Downcast, DynamicSubtree, Library, Run, RunState};
 use crate::logic::{
     AssetPath, BrainTickState, Clock, Context, DefaultsChange, EventQueue, Forced, Host, Names, Scope, Value,
 };
@@ -84,6 +85,26 @@ impl Brain {
                 .and_then(|task| Some((library.identity(task.0), library.origin(task)?.1.scope))),
             runs: save_runs(&self.runs, library),
         }
+    }
+
+    /// The id of each running cooldown, of a node or of a behavior, and the ticks that are left of it.
+    pub(crate) fn cooldowns_left<H: Host>(&self, library: &Library<H>, clock: Clock) -> Vec<(u64, u64)> {
+        let mut all = self.tick_state.cooldowns.clone();
+        for run in &self.runs {
+            let archetype = library.program(run.logic).and_then(Archetype::program);
+            if let Some((archetype, state)) = archetype.zip(Archetype::state(&run.state)) {
+                all.extend(archetype.cooldowns(state, clock));
+            }
+        }
+        all.into_iter()
+            .filter(|&(_, ends_at)| ends_at > clock.tick)
+            .map(|(id, ends_at)| (id, ends_at - clock.tick))
+            .collect()
+    }
+
+    /// Takes the id of each cooldown, and the tick on which it ends.
+    pub(crate) fn set_cooldowns(&mut self, cooldowns: Vec<(u64, u64)>) {
+        self.tick_state.cooldowns = cooldowns;
     }
 
     pub(crate) fn count_uninterruptible_in<H: Host>(&mut self, dynamic_subtree: &DynamicSubtree<H>) {

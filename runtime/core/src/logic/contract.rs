@@ -182,6 +182,10 @@ pub trait Host: Sized + 'static {
         None
     }
 
+    /// Called when a state machine has entered, updated or left a state. That is the last of the brain's signals.
+    #[doc(hidden)]
+    fn after_state_signal(_cx: &mut Context<Self>) {}
+
     /// Calls a function of the agent's script.
     fn call_script(_cx: &mut Context<Self>, _call: ScriptCall) -> Status {
         Status::Failed

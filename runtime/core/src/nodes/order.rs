@@ -35,9 +35,9 @@ pub(super) fn known_position_of(key: Key, cx: &Context<Sim>) -> Option<Vec3> {
 }
 
 /// The nearest point of the navmesh to a point that a designer has placed, which may be in a bench or under a crate.
+/// For an agent that flies, it is the point itself.
 pub(super) fn on_floor(point: Vec3, cx: &Context<Sim>) -> Vec3 {
-    let on_mesh =
-        cx.agent.view.stage.mesh(cx.agent.body.profile()).map(|mesh| mesh.closest_point(point, DEFAULT_SNAP_RANGE));
+    let on_mesh = cx.agent.body.mesh(&cx.agent.view.stage).map(|mesh| mesh.closest_point(point, DEFAULT_SNAP_RANGE));
     if let Some(Ok(Some(found))) = on_mesh { found.position } else { point }
 }
 

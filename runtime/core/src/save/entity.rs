@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use prowl_base::math::Pose;
-use prowl_nav::{NavAgent, NavSettings, OrderId, PathState, SavedNavAgent};
+use prowl_nav::{NavAgent, OrderId, PathState, SavedNavAgent};
 use serde::{Deserialize, Serialize};
 
 use super::object_parts::SavedObjectParts;
@@ -16,7 +16,10 @@ use crate::perception::{Footsteps, Hearing, Sight};
 use crate::places::{AgentClaims, InterruptedLeg, PatrolState};
 use crate::project::Entity;
 use crate::sim::saved::{SavedClaim, SavedScript, SavedSenses, SavedTactics};
-use crate::sim::{Body, ColdState, EventKind, Input, RequestId, Tag, WaitingFor, Warning, WarningCode, Waypoint};
+use crate::sim::{
+    AwaitedRequest, Body, ColdState, EventKind, Input, RequestId, RequestKind, SavedSettings, Tag, WaitingFor, Warning,
+    WarningCode, Waypoint,
+};
 use crate::world::{BrainComponent, Defined, EntityData, World, shared_sight};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -31,7 +34,7 @@ pub(super) struct SavedEntity<'a> {
     is_player: bool,
     is_crouching: bool,
     color: Option<[u8; 3]>,
-    /// For a spawn of a prefab, what it was spawned as.
+    /// For a spawn of a prefab, or an agent from another world, what it was spawned as.
     spawned_as: Option<Arc<Entity>>,
     squad: Option<u32>,
     threat: f32,
@@ -39,7 +42,7 @@ pub(super) struct SavedEntity<'a> {
     /// The visibility that its definition gave it.
     defined_visibility: f32,
     /// What its definition gave it, if any of that has changed since.
-    defined: Option<Box<SavedDefined>>,
+    defined: Option<Box<SavedSettings>>,
 
     nav: Option<SavedNavAgent>,
     flight_velocity: Option<Vec3>,
@@ -54,6 +57,7 @@ pub(super) struct SavedEntity<'a> {
     focus: Option<Value>,
     turning_to: Option<Value>,
     wander_heading: Option<f32>,
+    wander_pitch: Option<f32>,
 
     senses: Option<SavedSenses>,
     disabled_sight: Option<Arc<Sight>>,
@@ -84,30 +88,6 @@ struct SavedId {
     generation: u32,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct SavedDefined {
-    team: u32,
-    tags: Vec<String>,
-    movement: Option<NavSettings>,
-    sight: Option<Arc<Sight>>,
-    hearing: Option<Hearing>,
-    /// In ticks.
-    think_interval: u64,
-}
-
-impl From<Defined> for SavedDefined {
-    fn from(Defined { team, tags, movement, sight, hearing, think_interval }: Defined) -> Self {
-        Self { team, tags, movement, sight, hearing, think_interval }
-    }
-}
-
-impl From<SavedDefined> for Defined {
-    fn from(SavedDefined { team, tags, movement, sight, hearing, think_interval }: SavedDefined) -> Self {
-        Self { team, tags, movement, sight, hearing, think_interval }
-    }
-}
-
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
 struct SavedFootsteps {
@@ -127,6 +107,8 @@ struct SavedTracking {
 struct SavedRequest {
     request: RequestId,
     answer: Option<bool>,
+    #[serde(default)]
+    asked_for: Option<(RequestKind, Arc<str>)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -187,6 +169,7 @@ impl<'a> SavedEntity<'a> {
             patrol,
             interrupted_leg,
             wander_heading,
+            wander_pitch,
             requests_made,
             awaited,
             entered_state_at,
@@ -232,6 +215,7 @@ impl<'a> SavedEntity<'a> {
             focus: focus.clone(),
             turning_to: turning_to.clone(),
             wander_heading: *wander_heading,
+            wander_pitch: *wander_pitch,
             senses: senses.as_ref().map(SavedSenses::from),
             disabled_sight: disabled_sight.clone(),
             disabled_hearing: disabled_hearing.clone(),
@@ -245,7 +229,11 @@ impl<'a> SavedEntity<'a> {
             entered_state_at: *entered_state_at,
             behavior: behavior.clone(),
             requests_made: *requests_made,
-            awaited_requests: awaited.iter().map(|&(request, answer)| SavedRequest { request, answer }).collect(),
+            awaited_requests: awaited
+                .iter()
+                .cloned()
+                .map(|AwaitedRequest { id, answer, asked_for }| SavedRequest { request: id, answer, asked_for })
+                .collect(),
             commands: commands.clone(),
             warnings: warnings.clone(),
             unsent_events: outbox.clone(),
@@ -273,8 +261,13 @@ impl<'a> SavedEntity<'a> {
             patrol: self.patrol,
             interrupted_leg: self.interrupted_leg,
             wander_heading: self.wander_heading,
+            wander_pitch: self.wander_pitch,
             requests_made: self.requests_made,
-            awaited: self.awaited_requests.into_iter().map(|saved| (saved.request, saved.answer)).collect(),
+            awaited: self
+                .awaited_requests
+                .into_iter()
+                .map(|SavedRequest { request, answer, asked_for }| AwaitedRequest { id: request, answer, asked_for })
+                .collect(),
             entered_state_at: self.entered_state_at,
             behavior: self.behavior,
             warnings: self.warnings,
@@ -321,8 +314,7 @@ impl<'a> SavedEntity<'a> {
         if let Some(sight) = body.senses.as_mut().and_then(|senses| senses.sight.as_mut()) {
             *sight = shared_sight(&mut world.latest_sights, sight);
         }
-        let spawned_as =
-            self.spawned_as.and_then(|spawned_as| world.shared_definition(Arc::unwrap_or_clone(spawned_as)));
+        let spawned_as = self.spawned_as.map(|own| world.shared_definition(Entity::clone(&own)).unwrap_or(own));
         let mut data = EntityData { body, controller: None, color: self.color, spawned_as, defined: Arc::default() };
         if let Some(mut brain) = self.brain {
             let saved_logic = brain.state.logic.clone();

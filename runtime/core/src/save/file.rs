@@ -186,8 +186,8 @@ impl World {
         for (tick, inputs) in inputs {
             for (position, input) in inputs.into_iter().enumerate() {
                 let result = match input {
-                    Input::Spawn(entity) if tick == self.clock().tick && position < promised_spawns => {
-                        self.resend_promised_spawn(*entity)
+                    spawn if tick == self.clock().tick && position < promised_spawns => {
+                        self.resend_promised_spawn(spawn)
                     }
                     other => self.send_at(tick, other),
                 };
@@ -203,8 +203,13 @@ impl World {
 
     /// If the entity can no longer be spawned, an empty one comes and goes in its place. So the spawns after it still
     /// get the ids that the game has for them.
-    fn resend_promised_spawn(&mut self, entity: Entity) -> Result<(), InputError> {
-        if self.spawn_entity(entity).is_ok() {
+    fn resend_promised_spawn(&mut self, spawn: Input) -> Result<(), InputError> {
+        let id = match spawn {
+            Input::Spawn(entity) => self.spawn_entity(*entity),
+            Input::PutAgent(agent, pose) => self.put_agent(*agent, pose),
+            other => return self.send(other),
+        };
+        if id.is_ok() {
             return Ok(());
         }
         let placeholder = self.spawn_entity(Entity::default())?;

@@ -15,6 +15,7 @@ mod object_parts;
 pub mod schema;
 mod snapshot;
 mod state_hash;
+mod taken_agent;
 mod world;
 
 pub use file::{SavedGameFile, SnapshotError};

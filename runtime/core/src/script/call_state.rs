@@ -10,7 +10,7 @@ use std::sync::Arc;
 use prowl_base::math::Random;
 
 use crate::logic::{Blackboard, Clock, EntityId, NodeRef, Scope, Signal};
-use crate::sim::{Agent, Body, EventKind, ScriptContext, View};
+use crate::sim::{Agent, Body, Details, EventKind, ScriptContext, View};
 
 /// How many searches, raycasts, events and inputs one call may ask for. The step budget does not measure their cost.
 const MAX_ACTIONS: u32 = 256;
@@ -21,6 +21,7 @@ pub struct CallState {
     pub random: Random,
     pub view: Arc<View>,
     pub clock: Clock,
+    pub dt: f32,
     pub scope: Scope,
     pub last_task: Option<NodeRef>,
     actions: u32,
@@ -35,6 +36,12 @@ impl CallState {
         Agent { body: &mut self.body, view: &self.view, lent: &() }
     }
 
+    /// `None` if the entity has left the world, or has entered it since this tick's scripts began.
+    pub fn details_of(&self, entity: EntityId) -> Option<&Details> {
+        self.view.entity(entity)?;
+        self.view.directory.details.get(entity.index as usize)?.as_ref().filter(|details| details.id == entity)
+    }
+
     /// Counts something against the call's budget.
     pub fn spend(&mut self, actions: u32) -> Result<(), String> {
         self.actions = self.actions.saturating_add(actions);
@@ -47,7 +54,7 @@ impl CallState {
 }
 
 pub fn with_agent<T>(context: &mut ScriptContext, work: impl FnOnce() -> T) -> T {
-    let ScriptContext { agent, blackboard, random, clock, scope, last_task } = context;
+    let ScriptContext { agent, blackboard, random, clock, dt, scope, last_task } = context;
     let placeholder = Body::new(agent.body.id, Arc::default(), agent.body.pose);
     let body = replace(agent.body, placeholder);
     let view = agent.view.clone();
@@ -57,6 +64,7 @@ pub fn with_agent<T>(context: &mut ScriptContext, work: impl FnOnce() -> T) -> T
         random: random.clone(),
         view,
         clock: *clock,
+        dt: *dt,
         scope: *scope,
         last_task: *last_task,
         actions: 0,

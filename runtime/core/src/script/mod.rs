@@ -3,6 +3,7 @@
 mod api;
 mod call_state;
 mod convert;
+mod curiosity;
 mod engine;
 mod lint;
 mod math;
@@ -11,11 +12,12 @@ mod references;
 mod uses;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use rhai::{AST, CallFnOptions, Dynamic, EvalAltResult, Scope};
 
 use crate::logic::{AssetPath, Status, did_you_mean};
-use crate::sim::{EventKind, Expect, Field, Fields, Script, ScriptContext, Warning, WarningCode};
+use crate::sim::{Curiosity, EventKind, Expect, Field, Fields, Script, ScriptContext, Warning, WarningCode};
 pub(crate) use api::signatures;
 use engine::ENGINE;
 pub(crate) use references::{Reference, Usage};
@@ -27,10 +29,10 @@ const CALLBACKS: [(&str, usize); 18] = [
     ("on_update", 1),
     ("on_state_enter", 1),
     ("on_state_exit", 1),
-    ("on_state_update", 1),
+    ("on_state_update", 2),
     ("on_target_perceived", 1),
     ("on_target_lost", 1),
-    ("on_noise_heard", 3),
+    ("on_noise_heard", 4),
     ("on_damaged", 2),
     ("on_spawned", 1),
     ("on_spawner_finished", 0),
@@ -113,6 +115,7 @@ pub(crate) struct Rhai {
     /// The number of parameters of each function.
     functions: BTreeMap<String, usize>,
     fields: Fields,
+    curiosity: OnceLock<Curiosity>,
 }
 
 impl Rhai {
@@ -131,7 +134,7 @@ impl Rhai {
             convert::fields_of(variables.iter().map(|(name, value): &(std::sync::Arc<str>, _)| (&**name, value)), 0)?;
         let functions =
             ast.iter_functions().map(|function| (function.name.to_owned(), function.params.len())).collect();
-        Ok(Self { path: path.clone(), text: text.to_owned(), ast, functions, fields })
+        Ok(Self { path: path.clone(), text: text.to_owned(), ast, functions, fields, curiosity: OnceLock::new() })
     }
 
     pub fn review(&self) -> Review {
@@ -204,6 +207,10 @@ impl Script for Rhai {
 
     fn has(&self, function: &str) -> bool {
         self.functions.contains_key(function)
+    }
+
+    fn curiosity(&self) -> Curiosity {
+        *self.curiosity.get_or_init(|| Uses::of(&self.ast).map_or(Curiosity::PathLengths, |uses| uses.curiosity()))
     }
 
     fn fields(&self) -> &Fields {

@@ -109,6 +109,11 @@ impl Agent<'_> {
         self.view.nearest_agent(team, self.pose().position, self.id())
     }
 
+    /// The other agent that is nearest to a point, if it is within `range`.
+    pub fn nearest_agent_to(&self, point: Vec3, range: f32, team: Option<u32>) -> Option<&EntitySnapshot> {
+        self.view.nearest_agent_within(team, point, range, self.id())
+    }
+
     /// An entity's pose.
     pub fn pose_of(&self, entity: EntityId) -> Option<Pose> {
         self.view.pose_of(entity)
@@ -149,8 +154,9 @@ impl Agent<'_> {
         self.view.stage.rays()
     }
 
-    /// Navmesh queries, with the agent's profile and filter.
+    /// Navmesh queries, with the agent's profile and filter. `None` if there is no navmesh, or the agent flies.
     pub fn query(&self) -> Option<Query<'_>> {
+        self.body.mesh(&self.view.stage)?;
         self.body.query(&self.view.stage)
     }
 }

@@ -134,16 +134,27 @@ impl Body {
 
     /// Passes one of the entity's own events to its script.
     pub fn notify_script(&mut self, event: &EventKind, tick: u64) {
-        let Some(script) = &mut self.script else { return };
-        match event {
-            EventKind::Brain(Signal::StateEntered(_)) => self.cold.entered_state_at = Some(tick),
-            EventKind::Brain(Signal::BehaviorStarted(name)) => self.cold.behavior = Some(name.clone()),
-            EventKind::Brain(Signal::BehaviorEnded(..)) => self.cold.behavior = None,
+        if self.script.is_none() {
+            return;
+        }
+        let feet = self.feet().position;
+        match (event, &mut self.script) {
+            (EventKind::Brain(signal), _) => self.note_signal(signal, tick),
+            (EventKind::NoiseHeard(noise), Some(script)) => script.queue_noise(noise, feet),
             // A message goes to the receiver's script, not to the sender's.
-            EventKind::Message { .. } => return,
+            (EventKind::Message { .. }, _) | (_, None) => {}
+            (_, Some(script)) => script.queue_callback(self.id, event),
+        }
+    }
+
+    /// Keeps what a script can ask about its brain.
+    pub fn note_signal(&mut self, signal: &Signal, tick: u64) {
+        match signal {
+            Signal::StateEntered(_) => self.cold.entered_state_at = Some(tick),
+            Signal::BehaviorStarted(name) => self.cold.behavior = Some(name.clone()),
+            Signal::BehaviorEnded(..) => self.cold.behavior = None,
             _ => {}
         }
-        script.queue_callback(self.id, event);
     }
 
     /// Removes every reference to the entities that have left the world. Returns true if its senses knew of one.
@@ -194,9 +205,9 @@ impl Body {
 
     /// Tells the game that no node waits for its requests any more.
     pub fn cancel_requests(&mut self) {
-        for (request, answer) in std::mem::take(&mut self.cold.awaited) {
-            if answer.is_none() {
-                self.outbox.push(EventKind::RequestCancelled(request));
+        for request in std::mem::take(&mut self.cold.awaited) {
+            if request.answer.is_none() {
+                self.outbox.push(EventKind::RequestCancelled(request.id));
             }
         }
     }
@@ -252,6 +263,16 @@ impl Body {
     /// The navmesh that the entity moves on. One that flies has none.
     pub fn mesh<'a>(&self, stage: &'a Stage) -> Option<&'a NavMesh> {
         if self.flight.is_some() { None } else { stage.mesh(self.profile()) }
+    }
+
+    /// Teleports the entity to its navmesh near a point. Returns false if there is none, or the entity has no movement.
+    pub fn warp(&mut self, stage: &Stage, point: Vec3) -> bool {
+        let mesh = self.mesh(stage);
+        let has_warped = self.nav.as_mut().is_some_and(|nav| nav.warp(mesh, &mut self.pose, point));
+        if has_warped && let Some(velocity) = &mut self.flight {
+            *velocity = Vec3::ZERO;
+        }
+        has_warped
     }
 
     /// Tells the nav agent which navmesh to measure its remaining distance on. A saved nav agent has none.

@@ -51,6 +51,8 @@ pub(super) struct AgentMotion {
     tracked: Option<(OrderId, EntityId)>,
     turning_to: Option<Value>,
     wander_heading: Option<f32>,
+    wander_pitch: Option<f32>,
+    flight_velocity: Option<Vec3>,
 }
 
 /// The changes that set a whole part of the agent, with the parts as they are now.
@@ -62,6 +64,8 @@ fn current_parts(cx: &Context<Sim>) -> [Option<Change>; 11] {
         tracked: body.tracking,
         turning_to: body.turning_to.clone(),
         wander_heading: body.cold.wander_heading,
+        wander_pitch: body.cold.wander_pitch,
+        flight_velocity: body.flight,
     };
     let claims = body.claims.list.iter().map(SavedClaim::from).collect();
     [
@@ -69,7 +73,7 @@ fn current_parts(cx: &Context<Sim>) -> [Option<Change>; 11] {
         body.nav.as_ref().map(Change::of_nav),
         Some(Change::Focus(body.focus.clone())),
         Some(Change::RequestsMade(body.cold.requests_made)),
-        Some(Change::AwaitedRequests(body.cold.awaited.clone())),
+        Some(Change::AwaitedRequests(body.cold.awaited.iter().map(|request| (request.id, request.answer)).collect())),
         Some(Change::Cooldowns(cx.tick_state.cooldowns.clone())),
         Some(Change::Motion(Box::new(motion))),
         Some(Change::Claims { list: claims, has_changed: body.claims.has_changed }),
@@ -179,7 +183,9 @@ impl Change {
             }
             Self::Focus(focus) => body.focus = focus,
             Self::RequestsMade(count) => body.cold.requests_made = count,
-            Self::AwaitedRequests(requests) => body.cold.awaited = requests,
+            Self::AwaitedRequests(requests) => {
+                body.cold.awaited = requests.into_iter().map(|(id, answer)| body.awaited_request(id, answer)).collect();
+            }
             Self::Cooldowns(cooldowns) => cx.tick_state.cooldowns = cooldowns,
             Self::Motion(motion) => {
                 // A damaged recording must not put an agent nowhere.
@@ -190,6 +196,8 @@ impl Change {
                 body.tracking = motion.tracked;
                 body.turning_to = motion.turning_to;
                 body.cold.wander_heading = motion.wander_heading;
+                body.cold.wander_pitch = motion.wander_pitch;
+                body.flight = motion.flight_velocity.filter(|velocity| velocity.is_finite());
             }
             Self::Claims { list, has_changed } => {
                 body.claims = AgentClaims { list: list.into_iter().map(Into::into).collect(), has_changed };

@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use super::RequestId;
+use super::AwaitedRequest;
 use crate::perception::{Hearing, Sight};
 use crate::places::{InterruptedLeg, PatrolState, Waypoint};
 
@@ -14,11 +14,12 @@ pub struct ColdState {
     pub route_progress: Option<f32>,
     pub interrupted_leg: Option<InterruptedLeg>,
     pub patrol: PatrolState,
-    /// The yaw of a script's `steer_wander`.
+    /// The yaw and the pitch of a script's `steer_wander`.
     pub wander_heading: Option<f32>,
+    pub wander_pitch: Option<f32>,
     pub requests_made: u64,
-    /// The requests that nodes wait for, each with the game's answer.
-    pub awaited: Vec<(RequestId, Option<bool>)>,
+    /// The requests that nodes wait for.
+    pub awaited: Vec<AwaitedRequest>,
     /// The tick on which the brain last entered a state. It is kept only for a script to read.
     pub entered_state_at: Option<u64>,
     /// The running utility behavior. It is kept only for a script to read.
@@ -44,6 +45,7 @@ impl From<ColdState> for Cold {
                 interrupted_leg: None,
                 patrol,
                 wander_heading: None,
+                wander_pitch: None,
                 requests_made: 0,
                 awaited,
                 entered_state_at: None,

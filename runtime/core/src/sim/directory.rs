@@ -7,10 +7,10 @@ use smallvec::SmallVec;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::group::Group;
-use super::{Body, EntitySnapshot, Tag, View};
+use super::{Body, Details, EntitySnapshot, Tag, View};
 use crate::logic::EntityId;
 
-/// What is listed here changes only when an entity spawns, leaves or is reloaded.
+/// What is listed here changes only when an entity spawns, leaves, is reloaded, or changes its team or its tags.
 #[derive(Clone, Default)]
 pub struct Directory {
     pub everyone: Group,
@@ -26,6 +26,8 @@ pub struct Directory {
     pub players: BTreeSet<EntityId>,
     /// The hash of each name, with the entity's slot.
     names: BTreeSet<(u64, u32)>,
+    /// Indexed by slot, and copied when the scripts' phase begins. It is empty if no script asks for details.
+    pub(crate) details: Vec<Option<Details>>,
 }
 
 fn set_member<T: Ord>(set: &mut BTreeSet<T>, item: T, is_member: bool) {
@@ -132,6 +134,19 @@ impl View {
 
     pub fn nearest_agent(&self, team: Option<u32>, point: Vec3, except: EntityId) -> Option<&EntitySnapshot> {
         self.team(team)?.nearest(&self.entities, point, except)
+    }
+
+    pub fn nearest_agent_within(
+        &self,
+        team: Option<u32>,
+        point: Vec3,
+        range: f32,
+        except: EntityId,
+    ) -> Option<&EntitySnapshot> {
+        if !point.length_squared().is_finite() {
+            return None;
+        }
+        self.nearest_agent(team, point, except).filter(|nearest| nearest.pose.position.distance(point) <= range)
     }
 
     /// The first entity with this name.

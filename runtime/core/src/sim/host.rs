@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Agent, EventKind, Expect, Field, ScriptContext, Warning, WarningCode};
-use crate::logic::{Context, EntityId, Host, Key, Scope, ScriptCall, Status, Target, Value};
+use crate::logic::{Context, EntityId, Host, Key, Scope, ScriptCall, Signal, Status, Target, Value};
 
 /// The [`Host`] of the logic that runs in a [`World`](crate::World). Its nodes get an [`Agent`].
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +42,25 @@ impl Host for Sim {
         Some(agent.entity(entity)?.name.clone())
     }
 
+    /// Queues the script's callback. `on_state_enter` runs at once, and so do the callbacks that were due before it.
+    #[inline]
+    fn after_state_signal(cx: &mut Context<Self>) {
+        let Some(scripted) = &mut cx.agent.body.script else { return };
+        let name = |state: &Arc<str>| Field::Value(state.clone().into());
+        match cx.tick_state.signals.last() {
+            Some(Signal::StateUpdated(state)) => {
+                scripted.queue("on_state_update", || vec![name(state), Field::Number(cx.dt.into())])
+            }
+            Some(Signal::StateExited(state)) => scripted.queue("on_state_exit", || vec![name(state)]),
+            Some(Signal::StateEntered(state)) if scripted.has("on_state_enter") => {
+                scripted.queue("on_state_enter", || vec![name(state)]);
+                send_signals(cx);
+                script_context(cx, Scope::default()).run_callbacks();
+            }
+            _ => {}
+        }
+    }
+
     fn call_script(cx: &mut Context<Self>, call: ScriptCall) -> Status {
         let Some(script) = cx.agent.body.script.as_ref().and_then(|scripted| scripted.script.clone()) else {
             let message = "Its logic calls a script function, but it has no script. Give it one in the level.";
@@ -54,16 +73,28 @@ impl Host for Sim {
                 .push(Field::Map(params.iter().map(|(name, value)| (name.clone(), value.clone().into())).collect()));
         }
         arguments.push(Field::Number(cx.dt.into()));
-        // The brain's events so far must come before the script's.
-        cx.agent.body.outbox.extend(cx.tick_state.signals.drain(..).map(EventKind::Brain));
-        let context = ScriptContext {
-            agent: &mut cx.agent,
-            blackboard: cx.blackboard,
-            random: cx.random,
-            clock: cx.clock,
-            scope: call.scope,
-            last_task: cx.tick_state.last_task,
-        };
-        script.call(context, call.function, &arguments, if call.is_condition { Expect::Bool } else { Expect::Status })
+        send_signals(cx);
+        let expect = if call.is_condition { Expect::Bool } else { Expect::Status };
+        script.call(script_context(cx, call.scope), call.function, &arguments, expect)
+    }
+}
+
+/// The brain's events so far must come before the script's, and the script must see what they tell.
+fn send_signals(cx: &mut Context<Sim>) {
+    for signal in cx.tick_state.signals.drain(..) {
+        cx.agent.body.note_signal(&signal, cx.clock.tick);
+        cx.agent.body.outbox.push(EventKind::Brain(signal));
+    }
+}
+
+fn script_context<'a, 'b>(cx: &'a mut Context<'b, Sim>, scope: Scope) -> ScriptContext<'a, 'b> {
+    ScriptContext {
+        agent: &mut cx.agent,
+        blackboard: cx.blackboard,
+        random: cx.random,
+        clock: cx.clock,
+        dt: cx.dt,
+        scope,
+        last_task: cx.tick_state.last_task,
     }
 }

@@ -5,7 +5,7 @@ use prowl_base::math::Pose;
 use prowl_nav::{Filter, Link, Mover, TilePosition, Volume};
 use serde::{Deserialize, Serialize};
 
-use super::{AddedGeometry, RequestId, Stage};
+use super::{AddedGeometry, RequestId, Stage, TakenAgent};
 use crate::assets::{AreaVolume, Assets, Entity};
 use crate::logic::{AssetPath, Compiler, EntityId, Value};
 use crate::perception::{Hearing, Noise, Sight, check_body, check_filter};
@@ -68,7 +68,8 @@ pub enum Input {
     Damage {
         /// The entity that takes the damage.
         victim: EntityId,
-        /// The victim becomes aware of the attacker at once. In an input from a node, `None` means the node's agent.
+        /// The victim becomes aware of the attacker at once. In an input from a node, `None` means the node's agent,
+        /// and [`EntityId::NONE`] means nobody.
         attacker: Option<EntityId>,
         /// It is added to the victim's aggro toward the attacker, and subtracted from the project's damage key.
         amount: f32,
@@ -181,6 +182,16 @@ pub enum Input {
     EnableHearing(EntityId, bool),
     /// Sets the seconds between an entity's thinks, up to 1000. 0 is every tick.
     SetThinkInterval(EntityId, f32),
+    /// Adds an agent that was taken from another world, with its feet at this pose. To get its id at once, use
+    /// [`World::put_agent`](crate::World::put_agent).
+    PutAgent(Box<TakenAgent>, Pose),
+    /// Makes an entity look at another entity or a position. With `None` it looks ahead.
+    #[doc(alias = "LookAt")]
+    SetFocus(EntityId, Option<Value>),
+    /// Gives an entity a point to investigate, which it remembers for this many seconds.
+    RaiseAlert(EntityId, Vec3, f32),
+    /// Makes an entity forget its point to investigate.
+    ClearAlert(EntityId),
     /// Puts a tile that is on its way into its navmesh. The world sends this to itself, so that a recording has the tick
     /// of each arrival. If a game sends it, the step waits for the tile. It does nothing for a tile that is not on its way.
     TileArrived {
@@ -238,15 +249,21 @@ pub enum NavOrder {
     Stop,
     /// Teleport to the navmesh near a point.
     Warp(Vec3),
+    /// Walk to within a distance of a point.
+    GoNear(Vec3, f32),
+    /// Walk to within a distance of an entity, even if it moves, and then stop.
+    GoToEntity(EntityId, f32),
 }
 
 impl NavOrder {
     fn is_finite(&self) -> bool {
         match *self {
             Self::GoTo(point) | Self::Warp(point) => point.length_squared().is_finite(),
-            Self::Follow(_, distance) | Self::Flee(_, distance) => distance.is_finite(),
+            Self::GoToEntity(_, distance) | Self::Follow(_, distance) | Self::Flee(_, distance) => distance.is_finite(),
             Self::Wander { radius, pause } => (radius + pause).is_finite(),
-            Self::FleePoint(point, distance) => (point.length_squared() + distance).is_finite(),
+            Self::GoNear(point, distance) | Self::FleePoint(point, distance) => {
+                (point.length_squared() + distance).is_finite()
+            }
             Self::Stop => true,
         }
     }
@@ -341,6 +358,16 @@ impl Input {
             | &Self::SetPace(_, number)
             | &Self::SetVisibility(_, number)
             | &Self::SetThreat(_, number) => require_sizes(&[number]),
+            &Self::RaiseAlert(_, point, seconds) => require_sizes(&[point.length_squared(), seconds]),
+            Self::PutAgent(agent, pose) => {
+                require_finite((pose.position.length_squared() + pose.yaw).is_finite())?;
+                require_finite(agent.keys.values().all(Value::is_finite))?;
+                require_sizes(agent.visibility.as_slice())?;
+                let own = &agent.settings;
+                require_settings(|compiler| {
+                    check_body(own.movement.as_ref(), own.sight.as_deref(), own.hearing.as_ref(), compiler);
+                })
+            }
             Self::SetTags(_, tags) => require_tags(tags),
             Self::AddTag(_, tag) => require_tags(std::slice::from_ref(tag)),
             &Self::SetSpeed(_, speed) => require_up_to_1000("speed", speed),
@@ -354,9 +381,10 @@ impl Input {
                 require_settings(|compiler| check_body(None, None, Some(hearing), compiler))
             }
             Self::SetLevelOfDetail(detail) => require_sizes(&detail.numbers()),
-            Self::SetKey(_, _, value) | Self::Message(_, _, value) | Self::SetViewer(value) => {
-                require_finite(value.as_ref().is_none_or(Value::is_finite))
-            }
+            Self::SetKey(_, _, value)
+            | Self::Message(_, _, value)
+            | Self::SetFocus(_, value)
+            | Self::SetViewer(value) => require_finite(value.as_ref().is_none_or(Value::is_finite)),
             Self::Spawn(entity) => {
                 let keys = entity.brain.iter().flat_map(|brain| brain.blackboard.values());
                 let fields = entity.script.iter().flat_map(|script| script.fields.values());
@@ -394,6 +422,9 @@ impl Input {
             | Self::OrderSpawner(id, _)
             | Self::SetThreat(id, _)
             | Self::ResetTension(id)
+            | Self::SetFocus(id, _)
+            | Self::RaiseAlert(id, ..)
+            | Self::ClearAlert(id)
             | Self::SetTeam(id, ..)
             | Self::SetTags(id, ..)
             | Self::AddTag(id, ..)
@@ -414,6 +445,7 @@ impl Input {
             | Self::SetRoute(id, _)
             | Self::Answer(id, ..) => Some(id),
             Self::Spawn(_)
+            | Self::PutAgent(..)
             | Self::MakeNoise(_)
             | Self::FreezeBrains(_)
             | Self::SetLevelOfDetail(_)

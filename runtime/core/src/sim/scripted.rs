@@ -4,11 +4,16 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use glam::Vec3;
 use prowl_base::math::Random;
 use prowl_nav::NavEvent;
 
-use super::{Agent, EventKind, Field, Fields};
-use crate::logic::{AssetPath, Blackboard, Clock, EntityId, NodeRef, Scope, Signal, Status, Value};
+use super::{Agent, Curiosity, EventKind, Field, Fields, Warning, WarningCode};
+use crate::logic::{AssetPath, Blackboard, Clock, EntityId, NodeRef, Scope, Status, Value};
+use crate::perception::Noise;
+
+/// An entity gets no more callbacks than this at once, so messages that cause more messages cannot grow without limit.
+const MAX_CALLBACKS: usize = 64;
 
 /// What a call must return.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,15 +29,49 @@ pub struct ScriptContext<'a, 'b> {
     pub blackboard: &'a mut Blackboard,
     pub random: &'a mut Random,
     pub clock: Clock,
+    /// Seconds since the last think, or for a call between thinks since the last tick.
+    pub dt: f32,
     /// The scope of the script's claims.
     pub scope: Scope,
     pub last_task: Option<NodeRef>,
+}
+
+impl ScriptContext<'_, '_> {
+    /// Calls the callbacks that are due, in the order of their events.
+    pub fn run_callbacks(&mut self) {
+        let Some(scripted) = &mut self.agent.body.script else { return };
+        let due = std::mem::take(&mut scripted.inbox);
+        if due.len() > MAX_CALLBACKS {
+            let message = "Its script had over 64 callbacks due in one tick. The rest were dropped.";
+            self.agent.body.warn_once(Warning::new(WarningCode::TooManyCallbacks, message));
+        }
+        for (function, arguments) in due.iter().take(MAX_CALLBACKS) {
+            self.call(function, arguments);
+        }
+    }
+
+    /// Calls a function, if the script has it.
+    pub fn call(&mut self, function: &str, arguments: &[Field]) {
+        let Some(scripted) = self.agent.body.script.as_ref().filter(|scripted| scripted.has(function)) else { return };
+        let Some(script) = scripted.script.clone() else { return };
+        let context = ScriptContext {
+            agent: &mut *self.agent,
+            blackboard: &mut *self.blackboard,
+            random: &mut *self.random,
+            clock: self.clock,
+            dt: self.dt,
+            scope: self.scope,
+            last_task: self.last_task,
+        };
+        script.call(context, function, arguments, Expect::Anything);
+    }
 }
 
 /// A compiled script, which all its entities share.
 pub trait Script: Send + Sync + std::fmt::Debug {
     fn functions(&self) -> Vec<&str>;
     fn has(&self, function: &str) -> bool;
+    fn curiosity(&self) -> Curiosity;
     /// The initial values of its fields.
     fn fields(&self) -> &Fields;
     /// Passes as many of the arguments as the function takes. An error is reported, and gives `Failed`.
@@ -85,16 +124,31 @@ impl Scripted {
         self.script.as_ref().is_some_and(|script| script.has(function))
     }
 
-    /// Queues the callback for an event of `sender`, if the script has that callback.
+    /// Queues a callback, if the script has it.
+    pub fn queue(&mut self, function: &'static str, arguments: impl FnOnce() -> Vec<Field>) {
+        if self.has(function) {
+            self.inbox.push((function.into(), arguments()));
+        }
+    }
+
+    pub fn queue_noise(&mut self, noise: &Noise, listener: Vec3) {
+        self.queue("on_noise_heard", || {
+            let arguments = [
+                Some(noise.position.into()),
+                noise.instigator.map(Value::from),
+                noise.kind.clone().map(Value::from),
+                Some(noise.loudness_at(listener).into()),
+            ];
+            arguments.map(|value| value.map_or(Field::Nothing, Field::from)).into()
+        });
+    }
+
+    /// Queues the callback for an event of `sender`, if the script has that callback. Noises and states have their own.
     pub fn queue_callback(&mut self, sender: EntityId, event: &EventKind) {
         let (function, argument): (_, Option<Value>) = match event {
             EventKind::Spawned => ("on_start", None),
-            EventKind::Brain(Signal::StateEntered(state)) => ("on_state_enter", Some(state.clone().into())),
-            EventKind::Brain(Signal::StateUpdated(state)) => ("on_state_update", Some(state.clone().into())),
-            EventKind::Brain(Signal::StateExited(state)) => ("on_state_exit", Some(state.clone().into())),
             &EventKind::TargetPerceived(target) => ("on_target_perceived", Some(target.into())),
             &EventKind::TargetLost(target) => ("on_target_lost", Some(target.into())),
-            EventKind::NoiseHeard(noise) => ("on_noise_heard", Some(noise.position.into())),
             &EventKind::Damaged { amount, .. } => ("on_damaged", Some(amount.into())),
             &EventKind::SpawnerSpawned(spawn) => ("on_spawned", Some(spawn.into())),
             EventKind::SpawnerFinished => ("on_spawner_finished", None),
@@ -112,9 +166,6 @@ impl Scripted {
         if self.has(function) {
             let more_arguments: &[Option<Value>] = match event {
                 EventKind::Message { value, .. } => &[value.clone(), Some(sender.into())],
-                EventKind::NoiseHeard(noise) => {
-                    &[noise.instigator.map(Value::from), noise.kind.clone().map(Value::from)]
-                }
                 EventKind::Damaged { attacker, .. } => &[attacker.map(Value::from)],
                 _ => &[],
             };

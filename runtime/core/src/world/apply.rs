@@ -93,6 +93,13 @@ impl World {
             Input::SpawnBatch(batch) => {
                 self.spawn_batch(sender, &batch, &[], None);
             }
+            Input::PutAgent(agent, pose) => self.insert_taken(*agent, pose, lent),
+            Input::SetFocus(id, focus) => {
+                let focus = self.without_missing_entity(focus);
+                if let Some(data) = self.store.get_mut(id) {
+                    data.body.focus = focus;
+                }
+            }
             Input::Despawn(id) => self.despawn(id, lent),
             Input::Reload(assets) => {
                 let before = self.assets.clone();
@@ -116,7 +123,8 @@ impl World {
             | Input::EnableHearing(id, _) => self.change_senses(id, input)?,
             Input::MakeNoise(noise) => self.stimuli.made.push(noise),
             Input::Damage { victim, attacker, amount } => {
-                self.stimuli.hits.push(Hit { victim, attacker: attacker.or(sender.agent()), amount });
+                let attacker = attacker.or(sender.agent()).filter(|&attacker| attacker != EntityId::NONE);
+                self.stimuli.hits.push(Hit { victim, attacker, amount });
             }
             Input::SetObstacle(name, volume) => {
                 self.nav_overrides.edits.set_obstacle(&name, volume.map(|volume| (volume, true)));
@@ -163,6 +171,8 @@ impl World {
             (Input::Place(_, pose), ..) => body.pose = pose,
             (Input::SetVisibility(_, visibility), ..) => body.visibility = visibility,
             (Input::Crouch(_, is_crouching), ..) => body.is_crouching = is_crouching,
+            (Input::RaiseAlert(_, point, seconds), ..) => body.tactics().alert.raise(point, seconds),
+            (Input::ClearAlert(_), ..) => body.tactics().alert.clear(),
             (Input::Drive(_, Vec3::ZERO), ..) => body.driven = None,
             (Input::Drive(_, velocity), ..) => body.driven = Some(velocity),
             (Input::SetPace(_, factor), Some(nav), _) => nav.set_pace(factor.min(100.0)),
@@ -172,8 +182,8 @@ impl World {
                 body.outbox.push(EventKind::Message { to, name: name.into(), value });
             }
             (Input::Answer(_, request, has_succeeded), ..) => {
-                if let Some((_, answer)) = body.cold.awaited.iter_mut().find(|(awaited, _)| *awaited == request) {
-                    answer.get_or_insert(has_succeeded);
+                if let Some(awaited) = body.cold.awaited.iter_mut().find(|awaited| awaited.id == request) {
+                    awaited.answer.get_or_insert(has_succeeded);
                 }
             }
             (Input::OrderSpawner(_, order), ..) => {

@@ -11,6 +11,7 @@ use prowl_nav::{Filter, LinkKind, NavSettings};
 use super::entities::EntityData;
 use crate::logic::Interner;
 use crate::perception::{Hearing, Sight};
+use crate::sim::SavedSettings;
 
 #[derive(Clone, Default, PartialEq)]
 pub struct Defined {
@@ -113,4 +114,16 @@ fn edited_list<T: Clone + PartialEq>(mut own: Vec<T>, old: &[T], new: &[T]) -> V
         }
     }
     own
+}
+
+impl From<Defined> for SavedSettings {
+    fn from(Defined { team, tags, movement, sight, hearing, think_interval }: Defined) -> Self {
+        Self { team, tags, movement, sight, hearing, think_interval }
+    }
+}
+
+impl From<SavedSettings> for Defined {
+    fn from(SavedSettings { team, tags, movement, sight, hearing, think_interval }: SavedSettings) -> Self {
+        Self { team, tags, movement, sight, hearing, think_interval }
+    }
 }

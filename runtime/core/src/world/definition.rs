@@ -19,6 +19,8 @@ impl World {
     pub(super) fn apply_definition(&mut self, data: &mut EntityData, entity: &Entity) {
         let archetype = entity.logic().and_then(|logic| self.logic.library.archetype(logic));
         let movement = entity.movement.as_ref().or(archetype.and_then(|archetype| archetype.movement.as_ref()));
+        let of_flight = if entity.flies { Some(NavSettings::default()) } else { None };
+        let movement = movement.or(of_flight.as_ref());
         let sight = entity.sight.as_ref().or(archetype.and_then(|archetype| archetype.sight.as_ref()));
         let hearing = entity.hearing.as_ref().or(archetype.and_then(|archetype| archetype.hearing.as_ref()));
         let level = self.assets.level(&self.level);
@@ -59,7 +61,7 @@ impl World {
             body.visibility = entity.visibility;
         }
         body.footsteps = entity.footsteps.map(|steps| (steps, body.footsteps.map_or(0.0, |(_, walked)| walked)));
-        body.flight = if entity.flies && body.nav.is_some() { Some(body.velocity()) } else { None };
+        body.flight = if entity.flies { Some(body.velocity()) } else { None };
         body.script = entity.script.as_ref().and_then(|used| {
             let before = body.script.take().map(|scripted| *scripted);
             Some(Box::new(Scripted::new(&used.file, self.logic.scripts.get(&used.file)?, &used.fields, before)))

@@ -24,7 +24,8 @@ pub struct EntityData {
     pub controller: Option<BrainComponent>,
     pub body: Body,
     pub color: Option<[u8; 3]>,
-    /// For a spawn of a prefab, its definition without the position. A reload applies this again.
+    /// For a spawn of a prefab, or an agent from another world, its definition without the position. A reload applies this
+    /// again.
     pub spawned_as: Option<Arc<Entity>>,
     pub defined: Arc<Defined>,
 }

@@ -24,6 +24,9 @@ impl World {
         input.check_numbers()?;
         let spawn = match input {
             Input::Spawn(entity) => self.check_spawn(entity),
+            Input::PutAgent(agent, pose) => {
+                self.check_spawn(&Entity { position: pose.position, ..agent.definition.clone() })
+            }
             Input::OrderSpawner(_, SpawnerOrder::SetPrefab(prefab)) => self.check_prefab(prefab),
             Input::SpawnBatch(batch) if batch.count > Spawner::MAX_WAVE => {
                 Err(format!("A batch can have at most {} entities.", Spawner::MAX_WAVE))
@@ -162,11 +165,12 @@ impl World {
 /// The entity that an input mentions, apart from the one that it is for.
 fn other_entity(input: &Input) -> Option<EntityId> {
     match input {
-        Input::Order(_, NavOrder::Follow(other, _) | NavOrder::Flee(other, _))
+        Input::Order(_, NavOrder::GoToEntity(other, _) | NavOrder::Follow(other, _) | NavOrder::Flee(other, _))
         | Input::SetKey(_, _, Some(Value::Entity(other)))
         | Input::Message(_, _, Some(Value::Entity(other)))
+        | Input::SetFocus(_, Some(Value::Entity(other)))
         | Input::SetViewer(Some(Value::Entity(other))) => Some(*other),
-        Input::Damage { attacker, .. } => *attacker,
+        Input::Damage { attacker, .. } => attacker.filter(|&attacker| attacker != EntityId::NONE),
         Input::MakeNoise(noise) => noise.instigator,
         _ => None,
     }
@@ -200,6 +204,9 @@ fn check_components(input: &Input, data: &EntityData) -> Result<(), Warning> {
             if body.nav.is_none() =>
         {
             (WarningCode::NoMovement, "has no movement. Turn on Movement for it in the level")
+        }
+        Input::SetFocus(_, Some(focus)) if !matches!(focus, Value::Entity(_) | Value::Vec3(_)) => {
+            (WarningCode::WrongType, "can only look at an entity or a position")
         }
         Input::Message(..) if !can_receive() => {
             (WarningCode::NoMessageReceiver, "has no script with an `on_message` function")

@@ -17,6 +17,7 @@ mod input;
 mod input_check;
 mod mesh_edits;
 mod nav_overrides;
+mod open_requests;
 mod orders;
 mod phases;
 mod queries;
@@ -29,6 +30,7 @@ mod stimuli;
 mod store;
 mod think_settings;
 mod tiles;
+mod transfer;
 mod viewing;
 mod watch;
 
@@ -44,6 +46,7 @@ pub(crate) use definition::shared_sight;
 pub(crate) use entities::{BrainComponent, EntityData};
 pub use entity_ref::EntityRef;
 use nav_overrides::NavOverrides;
+pub use open_requests::OpenRequest;
 pub(crate) use reload::by_name;
 pub(crate) use schedule::PendingMerges;
 use schedule::Rosters;
@@ -60,7 +63,7 @@ use crate::logic::{AssetPath, Clock, EntityId, Registry};
 use crate::project::{Assets, Checked, Level, Project, ProjectError};
 use crate::sim::senses::{SightRay, SightTest};
 use crate::sim::{Event, RayCast, Sim, Stage, View};
-pub use crate::sim::{Input, InputError, NavOrder, SpawnBatch, WaitingFor};
+pub use crate::sim::{Input, InputError, NavOrder, SpawnBatch, TakenAgent, WaitingFor};
 
 /// The seed of every random choice in a world.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

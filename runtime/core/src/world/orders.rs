@@ -11,7 +11,6 @@ impl World {
         let Some(data) = self.store.get_mut(id) else { return Ok(()) };
         let body = &mut data.body;
         let here = body.feet().position;
-        let mesh = body.mesh(&self.view.stage);
         let Some(nav) = &mut body.nav else { return Ok(()) };
         let mut tracking = None;
         match order {
@@ -21,6 +20,13 @@ impl World {
             NavOrder::GoTo(goal) => {
                 nav.go_to(goal, 0.0);
             }
+            NavOrder::GoNear(goal, within) => {
+                nav.go_to(goal, within);
+            }
+            NavOrder::GoToEntity(other, within) => {
+                let goal = self.view.pose_of(other).map_or(here, |pose| pose.position);
+                tracking = Some((nav.go_to(goal, within), other));
+            }
             NavOrder::Wander { radius, pause } => {
                 nav.wander(here, radius, pause, prowl_base::hash::of(&(self.seed.0, id, self.clock.tick)));
             }
@@ -29,7 +35,7 @@ impl World {
             }
             NavOrder::Stop => nav.stop(),
             NavOrder::Warp(point) => {
-                let has_warped = nav.warp(mesh, &mut body.pose, point);
+                let has_warped = body.warp(&self.view.stage, point);
                 if !has_warped {
                     let message = "It cannot warp there, because that is off the navmesh.";
                     return Err(Warning::new(WarningCode::OffNavMesh, message).about("warp"));

@@ -1,11 +1,10 @@
 //! The scripts' phase of a tick.
 
+use std::sync::Arc;
+
 use super::World;
 use crate::logic::Scope;
-use crate::sim::{Agent, Expect, Field, Lent, ScriptContext, Scripted, Warning, WarningCode};
-
-/// An entity gets no more callbacks than this in a tick, so messages that cause more messages cannot grow without limit.
-const MAX_CALLBACKS: usize = 64;
+use crate::sim::{Agent, Curiosity, Details, Field, Lent, ScriptContext, Scripted};
 
 impl World {
     pub(super) fn run_callbacks(&mut self) {
@@ -27,44 +26,48 @@ impl World {
             self.collect_outboxes();
         }
         self.update_view();
-        let update = ("on_update".into(), vec![Field::Number(1.0 / f64::from(self.clock.rate))]);
+        self.copy_details();
+        let dt = 1.0 / f64::from(self.clock.rate);
         for id in scripted {
             let has_work = |scripted: &Scripted| !scripted.inbox.is_empty() || scripted.has("on_update");
             if !self.store.get(id).and_then(|data| data.body.script.as_deref()).is_some_and(has_work) {
                 continue;
             }
             let Some(data) = self.store.get_mut(id) else { continue };
-            let Some((scripted, controller)) = data.body.script.as_mut().zip(data.controller.as_mut()) else {
-                continue;
+            let Some(controller) = &mut data.controller else { continue };
+            let last_task = controller.brain.tick_state().last_task;
+            let (blackboard, random) = controller.brain.parts_for_script();
+            let mut context = ScriptContext {
+                agent: &mut Agent { body: &mut data.body, view: &self.view, lent },
+                blackboard,
+                random,
+                clock: self.clock,
+                dt: dt as f32,
+                scope: Scope::default(),
+                last_task,
             };
-            let due = std::mem::take(&mut scripted.inbox);
-            let Some(script) = scripted.script.clone() else { continue };
-            let mut agent = Agent { body: &mut data.body, view: &self.view, lent };
-            if due.len() > MAX_CALLBACKS {
-                let message = "Its script had over 64 callbacks due in one tick. The rest were dropped.";
-                agent.body.warn_once(Warning::new(WarningCode::TooManyCallbacks, message));
-            }
-            for (function, arguments) in
-                due.iter().take(MAX_CALLBACKS).chain(script.has("on_update").then_some(&update))
-            {
-                let last_task = controller.brain.tick_state().last_task;
-                let (blackboard, random) = controller.brain.parts_for_script();
-                script.call(
-                    ScriptContext {
-                        agent: &mut agent,
-                        blackboard,
-                        random,
-                        clock: self.clock,
-                        scope: Scope::default(),
-                        last_task,
-                    },
-                    function,
-                    arguments,
-                    Expect::Anything,
-                );
-            }
+            context.run_callbacks();
+            context.call("on_update", &[Field::Number(dt)]);
             self.apply_commands_of(id, lent);
         }
         self.collect_outboxes();
+    }
+
+    /// Copies what scripts can ask about other entities into the view.
+    fn copy_details(&mut self) {
+        let curiosity = self.logic.scripts.values().map(|script| script.curiosity()).max();
+        let view = Arc::make_mut(&mut self.view);
+        let details = &mut view.directory.details;
+        details.clear();
+        let Some(curiosity) = curiosity.filter(|&curiosity| curiosity > Curiosity::Snapshots) else { return };
+        details.resize(self.store.slot_count(), None);
+        for id in self.store.ids() {
+            // This also makes the entity forget those that have left.
+            let Some(data) = self.store.get_quietly(id) else { continue };
+            if curiosity == Curiosity::PathLengths {
+                data.body.measure_paths_on(&view.stage);
+            }
+            details[id.index as usize] = Some(Details::of(&data.body, curiosity));
+        }
     }
 }

@@ -109,8 +109,8 @@ impl World {
         taken.extend(latest.iter().filter(|feet| feet.distance(batch.center) <= reach));
         let mut random = self.rng_for((spawner, self.store.slot_count(), self.store.free.len()));
         for _ in 0..batch.count {
-            let mesh =
-                self.view.stage.mesh(resolved.movement.as_ref().and_then(|movement| movement.profile.as_deref()));
+            let profile = resolved.movement.as_ref().and_then(|movement| movement.profile.as_deref());
+            let mesh = if resolved.flies { None } else { self.view.stage.mesh(profile) };
             let has_room = |point: &Vec3| {
                 taken.iter().rev().take(MAX_NEIGHBORS).all(|other| other.distance(*point) >= MIN_SPACING)
             };

@@ -38,6 +38,11 @@ impl World {
         self.entity(self.view.nearest_agent(team, here, asker)?.id)
     }
 
+    /// The agent that is nearest to a point, if it is within `range`. With `None` for the team, it can be of any team.
+    pub fn nearest_agent_to(&self, point: Vec3, range: f32, team: Option<u32>) -> Option<EntityRef<'_>> {
+        self.entity(self.view.nearest_agent_within(team, point, range, EntityId::NONE)?.id)
+    }
+
     /// Whether [`Input::FreezeBrains`](super::Input::FreezeBrains) has paused every brain.
     pub fn are_brains_frozen(&self) -> bool {
         self.think_settings.is_frozen

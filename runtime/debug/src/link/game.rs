@@ -95,6 +95,11 @@ impl DebugLink {
     /// Applies the editor's inputs, steps the world, and sends the step to the editor. Call this instead of
     /// [`World::step`]. It never waits for the editor.
     pub fn step(&mut self, world: &mut World) {
+        self.step_with(world, &());
+    }
+
+    /// Like [`step`](Self::step), in place of [`World::step_with`].
+    pub fn step_with(&mut self, world: &mut World, data: &(dyn std::any::Any + Sync)) {
         let mut shared = lock(&self.shared);
         let inputs = shared.editor.iter().flat_map(|editor| editor.connection.inbox.try_iter().take(BACKLOG));
         for input in inputs {
@@ -108,7 +113,7 @@ impl DebugLink {
 
         let recording = self.recording.get_or_insert_with(|| Recording::new(world));
         recording.limit = HISTORY_BYTES;
-        recording.step(world);
+        recording.step_with(world, data);
 
         if let Some(Editor { connection, cursor, unsent }) = &mut lock(&self.shared).editor {
             for _ in 0..BACKLOG {

@@ -147,6 +147,7 @@ impl MachineProgram {
 
         let active = &self.states[active];
         cx.tick_state.signals.push(Signal::StateUpdated(active.name.clone()));
+        H::after_state_signal(cx);
         let status = active.body.map_or(Status::Running, |body| children.tick(body, cx));
         if status != Status::Running {
             state.result = Some(status);
@@ -245,6 +246,7 @@ impl MachineProgram {
             cx.blackboard.set(*key, value.clone());
         }
         cx.tick_state.signals.push(Signal::StateEntered(entered.name.clone()));
+        H::after_state_signal(cx);
         index
     }
 
@@ -258,6 +260,7 @@ impl MachineProgram {
             cx.blackboard.set(*key, value.clone());
         }
         cx.tick_state.signals.push(Signal::StateExited(left.name.clone()));
+        H::after_state_signal(cx);
     }
 }
 

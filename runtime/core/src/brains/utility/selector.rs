@@ -2,7 +2,8 @@
 
 use super::{ArchetypeProgram, Category};
 use crate::logic::{
-    AssetPath, Children, Context, Ending, EntityId, Forced, Host, InputContext, Key, Signal, Status, Target, Traced,
+    AssetPath, Children, Clock, Context, Ending, EntityId, Forced, Host, InputContext, Key, Signal, Status, Target,
+    Traced,
 };
 
 /// What an agent remembers about one behavior.
@@ -103,8 +104,16 @@ impl<H: Host> ArchetypeProgram<H> {
             let input = InputContext { cx, target, activated_at, deactivated_at };
             behavior.scorer.inputs.iter().map(move |read| read(&input))
         };
-        own.cooling_down = state.running != Some(index)
-            && deactivated_at.is_some_and(|ended| !cx.clock.has_passed(behavior.definition.cooldown, ended));
+        let is_cooling_down = match deactivated_at {
+            Some(ended) => !cx.clock.has_passed(behavior.definition.cooldown, ended),
+            // An agent from another world may have ended the behavior before this world's first tick.
+            None => cx
+                .tick_state
+                .cooldowns
+                .iter()
+                .any(|&(timer, ends_at)| ends_at > cx.clock.tick && timer == cooldown_id(&behavior.path)),
+        };
+        own.cooling_down = state.running != Some(index) && is_cooling_down;
 
         let mut best: Option<(f32, &Target)> = None;
         let targets = if behavior.scorer.needs_target { H::targets(&cx.agent) } else { &[] };
@@ -216,5 +225,20 @@ impl<H: Host> ArchetypeProgram<H> {
         }
         Self::set_target(state, None, cx);
         cx.tick_state.signals.push(Signal::BehaviorEnded(behavior.name.clone(), ending));
+    }
+}
+
+/// The id under which a behavior's cooldown goes to another world, among those of Cooldown nodes.
+fn cooldown_id(behavior: &AssetPath) -> u64 {
+    prowl_base::hash::of(&("behavior", behavior))
+}
+
+impl<H: Host> ArchetypeProgram<H> {
+    /// The id of each behavior's cooldown, and the tick on which it ends or has ended.
+    pub(crate) fn cooldowns(&self, state: &ArchetypeState, clock: Clock) -> impl Iterator<Item = (u64, u64)> {
+        self.behaviors.iter().zip(&state.behaviors).filter_map(move |((behavior, _), own)| {
+            let ends_at = own.deactivated_at?.saturating_add(clock.ticks_in(behavior.definition.cooldown));
+            Some((cooldown_id(&behavior.path), ends_at))
+        })
     }
 }

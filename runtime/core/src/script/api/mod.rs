@@ -4,11 +4,13 @@ mod brain;
 mod changing;
 mod doors;
 mod movement;
+mod orders;
 mod places;
 mod searching;
 mod senses;
 mod spawning;
 mod stealth;
+mod steering;
 mod tactics;
 mod world;
 
@@ -34,7 +36,8 @@ const GROUPS: [(&str, &[Function]); 15] = [
     ("Entities", world::ENTITIES),
     ("Changing an entity", changing::CHANGES),
     ("Senses", senses::SENSES),
-    ("Orders and steering", movement::ORDERS),
+    ("Move orders", orders::ORDERS),
+    ("Steering", steering::STEERING),
     ("Navmesh", movement::QUERIES),
     ("Tactics", tactics::TACTICS),
     ("Places and squads", places::PLACES),
@@ -161,6 +164,21 @@ impl<'a> Arguments<'a> {
     /// It defaults to the script's own entity.
     fn entity(self, index: usize, call: &CallState) -> Result<EntityId, String> {
         self.0.get(index).map_or(Ok(call.body.id), |_| self.typed(index, "an entity"))
+    }
+
+    /// The entity in an optional argument, unless that is the script's own.
+    fn other(self, index: usize, call: &CallState) -> Result<Option<EntityId>, String> {
+        Ok(Some(self.entity(index, call)?).filter(|&entity| entity != call.body.id))
+    }
+
+    /// The position of the entity in an optional argument, which defaults to the script's own.
+    fn feet(self, index: usize, call: &CallState) -> Result<Vec3, String> {
+        self.other(index, call)?.map_or(Ok(call.body.feet().position), |_| self.place(index, call))
+    }
+
+    /// Who has caused something. It defaults to the script's own entity, and `()` is nobody.
+    fn instigator(self, index: usize, call: &CallState) -> Result<Option<EntityId>, String> {
+        if self.0.get(index).is_some_and(Dynamic::is_unit) { Ok(None) } else { self.entity(index, call).map(Some) }
     }
 
     /// A position, or an entity's position.

@@ -6,7 +6,7 @@ use super::{Arguments, CallResult, Function, done, list, maybe, reply};
 use crate::logic::{AssetPath, Scope, Status};
 use crate::places::{ClaimKind, Use};
 use crate::script::call_state::CallState;
-use crate::sim::{Agent, CoverFilter};
+use crate::sim::{Agent, CoverFilter, SquadState};
 
 /// The cost of a claim or a query, in a call's budget.
 const SEARCH: u32 = 16;
@@ -32,6 +32,11 @@ fn run_query(call: &mut CallState, args: Arguments) -> CallResult {
 
 fn answer(call: &CallState) -> Option<&crate::sim::Candidate> {
     call.body.tactics.as_ref()?.last_query.as_ref()?.answer()
+}
+
+fn squad<'a>(call: &'a CallState, args: Arguments) -> Result<Option<&'a SquadState>, String> {
+    let number = args.other(0, call)?.map_or(call.body.squad, |other| call.details_of(other)?.squad);
+    Ok(number.and_then(|number| call.view.squads.get(number as usize)))
 }
 
 #[rustfmt::skip]
@@ -96,8 +101,12 @@ pub const PLACES: &[Function] = &[
         Some((_, Use::Animation(name, _))) => reply(name.as_str()),
         _ => done(()),
     }),
-    ("squad()", "Returns the name of the entity's squad, or `()`.", |call, _| {
-        maybe(call.body.squad.and_then(|squad| call.view.squads.get(squad as usize)).map(|squad| squad.settings.name.as_str()))
+    ("squad(entity?)", "Returns the name of an entity's squad, or `()`.", |call, args| {
+        maybe(squad(call, args)?.map(|squad| squad.settings.name.as_str()))
     }),
-    ("squadmates()", "Returns the other members of the entity's squad.", |call, _| { call.spend(1)?; list(call.agent().squadmates().map(|mate| mate.id)) }),
+    ("squadmates(entity?)", "Returns the other members of an entity's squad.", |call, args| {
+        call.spend(1)?;
+        let entity = args.entity(0, call)?;
+        list(squad(call, args)?.iter().flat_map(|squad| &squad.members).copied().filter(|&member| member != entity))
+    }),
 ];

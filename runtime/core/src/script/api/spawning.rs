@@ -85,9 +85,11 @@ pub const MANAGER: &[Function] = &[
         list(call.view.members(call.view.team(team)).map(|agent| agent.id))
     }),
     ("agent_count(team?)", "Returns the number of agents, of one team or of all teams.", |call, args| { call.spend(1)?; reply(call.view.count_agents(team(args)?) as i64) }),
-    ("nearest_agent(team?)", "Returns the nearest other agent, or `()`.", |call, args| {
+    ("nearest_agent(team?, place?, range?)", "Returns the agent nearest to a place, or `()` if none is in range. It leaves out the entity that is given as the place, or else the script's own.", |call, args| {
         call.spend(1)?;
-        maybe(call.agent().nearest_agent(team(args)?).map(|nearest| nearest.id))
+        let point = args.optional(1).map_or(Ok(call.body.feet().position), |_| args.place(1, call))?;
+        let (except, range) = (args.entity(1, call).unwrap_or(call.body.id), args.size_or(2, f32::INFINITY)?);
+        maybe(call.view.nearest_agent_within(team(args)?, point, range, except).map(|nearest| nearest.id))
     }),
     ("freeze_brains(on)", "Pauses or resumes every brain. Script callbacks still run.", |call, args| {
         send(call, Input::FreezeBrains(args.flag(0)?))

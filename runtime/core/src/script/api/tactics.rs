@@ -2,8 +2,9 @@
 
 use rhai::Dynamic;
 
-use super::{Arguments, CallResult, Function, done, maybe, reply};
+use super::{Arguments, CallResult, Function, done, maybe, reply, send};
 use crate::script::call_state::CallState;
+use crate::sim::Input;
 use crate::tactics::{self, Band, GateEffect, GiveUp, LostTargetTracker, StatGate, Tactic, Threshold};
 
 fn tactic(args: Arguments, place: usize) -> Result<Tactic, String> {
@@ -85,8 +86,11 @@ pub const TACTICS: &[Function] = &[
             tracker.update(dt, contact);
         })
     }),
-    ("tracker_state()", "Returns `\"Engaged\"`, `\"Searching\"` or `\"GaveUp\"`.", |call, _| {
-        reply(call.body.tactics().tracker.state().name())
+    ("tracker_state(entity?)", "Returns `\"Engaged\"`, `\"Searching\"` or `\"GaveUp\"`.", |call, args| {
+        match args.other(0, call)? {
+            Some(other) => maybe(call.details_of(other).map(|details| details.tracker.name())),
+            None => reply(call.body.tactics().tracker.state().name()),
+        }
     }),
     ("just_lost_contact()", "Returns true if the tracker lost contact in its last update.", |call, _| {
         reply(call.body.tactics().tracker.has_just_lost())
@@ -109,7 +113,10 @@ pub const TACTICS: &[Function] = &[
         done(())
     }),
     ("aggro(entity)", "Returns an entity's aggro, or 0.", |call, args| { let source = args.entity(0, call)?; reply(call.body.tactics().aggro.value(source)) }),
-    ("top_aggro()", "Returns the entity with the most aggro, or `()`.", |call, _| maybe(call.body.tactics().aggro.top())),
+    ("top_aggro(entity?)", "Returns the entity with the most aggro, or `()`.", |call, args| match args.other(0, call)? {
+        Some(other) => maybe(call.details_of(other).and_then(|details| details.top_aggro)),
+        None => maybe(call.body.tactics().aggro.top()),
+    }),
     ("aggro_count()", "Returns the number of entities in the aggro table.", |call, _| {
         reply(call.body.tactics().aggro.len() as i64)
     }),
@@ -140,15 +147,30 @@ pub const TACTICS: &[Function] = &[
         let range = args.size(0)?;
         maybe(call.view.entity(args.entity(1, call)?).map(|subject| call.view.threat_to(subject, range)))
     }),
-    ("raise_alert(place, seconds)", "Remembers a point to investigate, for some seconds.", |call, args| {
+    ("raise_alert(place, seconds, entity?)", "Remembers a point to investigate, for some seconds.", |call, args| {
         let point = args.known_place(0, call)?;
+        if let Some(other) = args.other(2, call)? {
+            return send(call, Input::RaiseAlert(other, point, args.size(1)?));
+        }
         call.body.tactics().alert.raise(point, args.size(1)?);
         done(())
     }),
-    ("alert()", "Returns the point to investigate, or `()`.", |call, _| maybe(call.body.tactics().alert.point())),
-    ("clear_alert()", "Forgets the point to investigate.", |call, _| { call.body.tactics().alert.clear(); done(()) }),
-    ("last_attacker()", "Returns the last attacker, or `()` if the entity has forgotten it.", |call, _| {
-        maybe(call.body.tactics().pain.attacker())
+    ("alert(entity?)", "Returns the point to investigate, or `()`.", |call, args| match args.other(0, call)? {
+        Some(other) => maybe(call.details_of(other).and_then(|details| details.alert)),
+        None => maybe(call.body.tactics().alert.point()),
+    }),
+    ("clear_alert(entity?)", "Forgets the point to investigate.", |call, args| {
+        if let Some(other) = args.other(0, call)? {
+            return send(call, Input::ClearAlert(other));
+        }
+        call.body.tactics().alert.clear();
+        done(())
+    }),
+    ("last_attacker(entity?)", "Returns the last attacker, or `()` if the entity has forgotten it.", |call, args| {
+        match args.other(0, call)? {
+            Some(other) => maybe(call.details_of(other).and_then(|details| details.last_attacker)),
+            None => maybe(call.body.tactics().pain.attacker()),
+        }
     }),
     ("remember_attacker(entity, seconds)", "Remembers an entity as the last attacker, for some seconds.", |call, args| {
         let attacker = source(call, args)?;

@@ -133,6 +133,7 @@ pub const ENTITIES: &[Function] = &[
 #[rustfmt::skip]
 pub const WORLD: &[Function] = &[
     ("time()", "Returns the seconds since the world started.", |call, _| Ok(call.clock.seconds().into())),
+    ("dt()", "Returns the seconds since the last think. In a callback that runs between thinks, it is the length of a tick.", |call, _| reply(call.dt)),
     ("random(low?, high?)", "Returns a random number from 0 to 1, or from `low` to `high`. Each entity has its own generator.", |call, args| {
         reply(call.random.between(args.number_or(0, 0.0)?, args.number_or(1, 1.0)?))
     }),

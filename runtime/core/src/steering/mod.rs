@@ -1,8 +1,11 @@
-//! Steering behaviors, for entities that do not use the navmesh. Each returns a desired velocity on the ground plane.
-//! Add the velocities to combine them.
+//! Steering behaviors, for entities that do not use the navmesh. Each returns a desired velocity on the ground plane,
+//! or in three dimensions if its name ends in `_3d`. Add the velocities to combine them.
+
+mod space;
 
 use glam::Vec3;
 use prowl_base::math::{Pose, Random};
+pub use space::{arrive_3d, avoid_3d, evade_3d, flee_3d, pursue_3d, seek_3d, separation_3d, wander_3d};
 
 /// Seconds beyond which a target's course is not worth predicting.
 const MAX_PREDICTION_TIME: f32 = 2.0;
