@@ -224,7 +224,7 @@ impl Recording {
         let open =
             if world.registry.has_game_code() { Some(Arc::new(OpenJournal::Writing(Mutex::default()))) } else { None };
         let rays = with_journal(world, open.clone(), |world| match world.view.ray_cast.clone() {
-            Some(cast) => step_logging_rays(world, cast, World::step),
+            Some(cast) => step_logging_rays(world, cast, |world| world.step_with(data)),
             None => {
                 world.step_with(data);
                 Vec::new()

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Agent, Body, EventKind, Tag};
-use crate::logic::Interner;
+use crate::logic::{EntityId, Interner};
 use crate::perception::{Hearing, Sight};
 use crate::tactics::AlertMemory;
 
@@ -74,8 +74,13 @@ impl Body {
     /// Forgets every target, suspect and noise.
     pub fn forget_all_sensed(&mut self) {
         let Some(senses) = &mut self.senses else { return };
-        self.outbox.extend(senses.awareness.targets().iter().map(|target| EventKind::TargetLost(target.entity)));
-        senses.awareness = Default::default();
+        let awareness = &mut senses.awareness;
+        let suspects = awareness.suspicions().iter().map(|suspicion| suspicion.entity);
+        for entity in Vec::from_iter(awareness.targets().iter().map(|target| target.entity).chain(suspects)) {
+            if awareness.forget(entity) {
+                self.outbox.push(EventKind::TargetLost(entity));
+            }
+        }
         senses.last_noise = AlertMemory::default();
     }
 }
@@ -83,7 +88,7 @@ impl Body {
 /// The settings that inputs can change.
 impl Agent<'_> {
     /// Whether an entity has a tag.
-    pub fn has_tag(&self, entity: crate::logic::EntityId, tag: &str) -> bool {
+    pub fn has_tag(&self, entity: EntityId, tag: &str) -> bool {
         self.view.tags.find(tag).is_some_and(|tag| self.view.has_tag(entity, Tag(tag)))
     }
 

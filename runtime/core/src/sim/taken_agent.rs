@@ -33,6 +33,9 @@ pub struct TakenAgent {
     /// Only if an input has set it.
     pub(crate) visibility: Option<f32>,
     pub(crate) mover: Mover,
+    pub(crate) is_crouching: bool,
+    /// The shared route that it was switched to.
+    pub(crate) route: Option<Arc<str>>,
     /// Its script has had its `on_start`.
     pub(crate) has_started: bool,
     pub(crate) is_brain_off: bool,

@@ -34,6 +34,8 @@ impl World {
             is_hearing_off: body.cold.disabled_hearing.is_some(),
             visibility: if body.visibility == body.defined_visibility { None } else { Some(body.visibility) },
             mover: body.nav.as_ref().map(|nav| nav.mover).unwrap_or_default(),
+            is_crouching: body.is_crouching,
+            route: body.cold.patrol.switched.clone(),
             ..TakenAgent::default()
         };
         if let Some(script) = &body.script {
@@ -116,24 +118,26 @@ impl World {
             spawner: parts.spawner.map(|spawner| spawner.settings.clone()),
             director: parts.director.map(|director| director.settings.clone()),
             route: body.cold.route.clone(),
+            shared_route: body.cold.patrol.defined.as_deref().map(str::to_owned),
             ..Entity::default()
         }
     }
 
     pub(super) fn insert_taken(&mut self, mut taken: TakenAgent, pose: Pose, lent: Lent) {
         let mut definition = std::mem::take(&mut taken.definition);
-        if taken.level != self.level {
+        // An agent that is back in the level that places it follows that level's edits again.
+        let own = self.placed_entity(&definition.name).map(|own| unplaced(own.clone()));
+        let own = own.filter(|own| Entity { route: definition.route.clone(), ..own.clone() } == definition);
+        let is_placed_here = own.is_some();
+        if let Some(own) = own {
+            definition = own;
+        } else if taken.level != self.level {
             // Its waypoints are places in the other level.
             definition.route.clear();
-            let routes = self.assets.level(&self.level).map_or(&[][..], |level| &level.routes);
-            definition.shared_route.take_if(|name| routes.iter().all(|route| route.name != *name));
         }
         let placed = Entity { position: pose.position, yaw: pose.yaw.to_degrees(), ..definition.clone() };
         let Some(mut data) = self.insert_entity(&placed).and_then(|id| self.store.take(id)) else { return };
         data.body.pose.yaw = pose.yaw;
-        // An agent that is back in the level that places it follows that level's edits again.
-        let is_placed_here =
-            self.placed_entity(&definition.name).is_some_and(|own| unplaced(own.clone()) == definition);
         if !is_placed_here {
             data.spawned_as = Some(Arc::new(definition));
         }
@@ -163,6 +167,10 @@ impl World {
         body.enable_sight(!taken.is_sight_off);
         body.enable_hearing(!taken.is_hearing_off);
         body.visibility = taken.visibility.unwrap_or(body.visibility);
+        body.is_crouching = taken.is_crouching;
+        if let Some(route) = taken.route.as_ref().filter(|&route| self.view.routes.contains_key(route)) {
+            body.cold.patrol.switched = Some(route.clone());
+        }
         if let Some(nav) = &mut body.nav {
             nav.mover = taken.mover;
         }

@@ -1,1 +1,0 @@
-//! Changing an agent while it runs.
