@@ -81,6 +81,10 @@ impl Body {
                 self.outbox.push(EventKind::TargetLost(entity));
             }
         }
+        if let Some(impressions) = &mut awareness.impressions {
+            impressions.heard = None;
+            impressions.fresh = None;
+        }
         senses.last_noise = AlertMemory::default();
     }
 }

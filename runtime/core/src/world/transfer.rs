@@ -213,7 +213,10 @@ impl World {
         }
         if blackboard.has(Key::HAS_TARGET) {
             // What it sensed was in the other world.
-            data.body.senses.get_or_insert_default().write_keys(blackboard, self.clock);
+            let senses = data.body.senses.get_or_insert_default();
+            senses.write_keys(blackboard, self.clock);
+            // With these, perception also clears the keys for noises and for what was noticed.
+            senses.awareness.impressions.get_or_insert_default();
         }
     }
 

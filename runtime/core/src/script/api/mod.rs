@@ -30,7 +30,7 @@ type CallResult = Result<Dynamic, String>;
 /// A signature, in which `?` marks an optional argument; a description; and the code.
 type Function = (&'static str, &'static str, fn(&mut CallState, Arguments) -> CallResult);
 
-const GROUPS: [(&str, &[Function]); 15] = [
+const GROUPS: &[(&str, &[Function])] = &[
     ("Blackboard", brain::BLACKBOARD),
     ("Brain", brain::CONTROL),
     ("Entities", world::ENTITIES),
@@ -51,7 +51,7 @@ const GROUPS: [(&str, &[Function]); 15] = [
 
 /// The group, the signature and the description of each function.
 pub(crate) fn signatures() -> impl Iterator<Item = [&'static str; 3]> {
-    GROUPS.into_iter().flat_map(|(group, functions)| {
+    GROUPS.iter().flat_map(|&(group, functions)| {
         functions.iter().map(move |&(signature, description, _)| [group, signature, description])
     })
 }
@@ -71,7 +71,7 @@ pub(super) fn has_function(name: &str, count: usize) -> bool {
 }
 
 pub fn register(engine: &mut Engine) {
-    for &(signature, _, run) in GROUPS.into_iter().flat_map(|(_, functions)| functions) {
+    for &(signature, _, run) in GROUPS.iter().flat_map(|&(_, functions)| functions) {
         let (name, counts) = parse_signature(signature);
         let invoke = move |args: &[Dynamic]| -> Result<Dynamic, Box<EvalAltResult>> {
             call_state::with(|call| run(call, Arguments(args))).map_err(|error| format!("{name}: {error}").into())
