@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use prowl_runtime::debug::Recording;
-use prowl_runtime::logic::{Registry, Value};
+use prowl_runtime::logic::{AssetPath, Registry, Value};
 use prowl_runtime::math::Pose;
 use prowl_runtime::nav::AreaRule;
 use prowl_runtime::project::{Controller, Entity, Storage};
@@ -105,7 +105,7 @@ fn a_cooldown_has_the_same_seconds_left_at_any_clock_and_tick_rate() {
 fn a_recording_replays_the_arrival_of_an_agent_that_has_no_prefab() {
     let project = project("a.tree.ron", 60, 12);
     let (mut home, mut away) = (world(&project, "home"), world(&project, "away"));
-    let brain = Some(Controller { logic: Some("a.tree.ron".into()), ..Controller::default() });
+    let brain = Some(Controller { logic: Some(AssetPath::new("a.tree.ron")), ..Controller::default() });
     let id =
         home.0.spawn_entity(Entity { name: "Own".into(), brain, team: 2, flies: true, ..Entity::default() }).unwrap();
     home.send(Input::SetKey(id, "ammo".into(), Some(Value::Int(4)))).run(5);
