@@ -41,7 +41,7 @@ fn a_name_that_leads_nowhere_gets_one_warning_with_its_line_unless_that_is_quiet
         ("loop { break nonesuch(); }", "There is no function `nonesuch`"),
         ("Fn(\"helpr\").call(1)", "There is no function `helpr`"),
         ("helper(1, 2)", "`helper` takes 1 argument, but is given 2"),
-        ("go_to()", "`go_to` takes 1 or 2 arguments, but is given 0"),
+        ("go_to()", "`go_to` takes 1, 2 or 3 arguments, but is given 0"),
         ("who.me()", "`me` is not a method"),
         ("this.rnage > 1", "There is no field `rnage`. Did you mean `range`?"),
         ("this.memroy.x ?? 3", "There is no field `memroy`"),

@@ -131,7 +131,11 @@ fn fault_in_call(call: &Call, own: &Signatures) -> Option<String> {
     if counts.is_empty() {
         return Some(format!("`{name}` is not a method. Call it as `{name}()`."));
     }
-    let wanted = Vec::from_iter(counts.iter().map(usize::to_string)).join(" or ");
+    let counts = Vec::from_iter(counts.iter().map(usize::to_string));
+    let wanted = match counts.split_last() {
+        Some((last, others)) if !others.is_empty() => format!("{} or {last}", others.join(", ")),
+        _ => counts.concat(),
+    };
     let noun = if wanted == "1" { "argument" } else { "arguments" };
     Some(format!("`{name}` takes {wanted} {noun}, but is given {given}. Change the call."))
 }

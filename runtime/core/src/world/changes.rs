@@ -76,9 +76,10 @@ impl World {
             Input::SetSpeed(_, speed) => nav.settings.speed = speed,
             Input::SetStoppingDistance(_, distance) => nav.settings.stopping_distance = distance,
             Input::SetFilter(_, filter) => {
-                let filter = self.assets.level(&self.level).map_or(filter.clone(), |level| filter.over(&level.filter));
+                let filter = self.assets.level(&self.level).map(|level| filter.over(&level.filter)).unwrap_or(filter);
                 if nav.settings.filter != filter {
                     nav.settings.filter = filter;
+                    nav.replan();
                 }
             }
             _ => {}

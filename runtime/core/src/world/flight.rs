@@ -62,7 +62,9 @@ fn wanted_velocity(nav: &NavAgent, sphere: &Sphere, straight: Vec3, velocity: Ve
     let to_goal = goal + Vec3::Y * sphere.radius - sphere.center;
     let Some(heading) = to_goal.try_normalize() else { return straight };
     let acceleration = nav.settings.acceleration;
-    let speed = straight.length();
+    // The nav agent keeps only the level part of its speed when it plans again, so alone it would climb too slowly.
+    let can_stop_from = (2.0 * acceleration * (to_goal.length() - nav.arrival_distance()).max(0.0)).sqrt();
+    let speed = straight.length().max(can_stop_from.min(nav.top_speed()));
     let braking_distance = nav.top_speed() * nav.top_speed() / (2.0 * acceleration);
     let reach = (sphere.radius + braking_distance + LOOK_AHEAD).min(to_goal.length());
     sphere.clear_direction(heading, velocity.normalize_or_zero(), reach) * speed

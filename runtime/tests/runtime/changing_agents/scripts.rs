@@ -127,7 +127,7 @@ fn a_noise_comes_with_its_loudness_if_the_callback_takes_it() {
 #[test]
 fn on_state_enter_runs_after_the_last_exit_and_before_the_first_think() {
     let machine = r#"(states: [(name: "One", tasks: [Log(text: "One thinks {mood}"), Wait(seconds: 9)]),
-        (name: "Two", tasks: [Log(text: "Two thinks {mood}"), Wait(seconds: 9)])], transitions: [(from: ["One"], to: "Two", min_time: 0.5)])"#;
+        (name: "Two", tasks: [Log(text: "Two thinks {mood}"), Wait(seconds: 9)])], transitions: [(from: States(["One"]), to: "Two", min_time: 0.5)])"#;
     let script = r#"
         fn on_start() { print("start"); }
         fn on_state_enter(state) { print(`in ${state} ${time_in_state()}`); set("mood", state + "!"); }

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
+use prowl_core::save::encoding;
 use prowl_runtime::debug::Recording;
 use prowl_runtime::logic::{AssetPath, Registry, Value};
-use prowl_runtime::math::Pose;
+use prowl_runtime::math::{Pose, Random};
 use prowl_runtime::nav::AreaRule;
 use prowl_runtime::project::{Controller, Entity, Storage};
 use prowl_runtime::world::TakenAgent;
 use prowl_runtime::{ErrorCode, EventKind, Input, Project, Seed, Vec3, World};
 
 use super::{has_event, replay};
+use crate::mutate::mutated;
 use crate::probe::assets;
 use crate::sandbox::Sandbox;
 
@@ -131,4 +133,24 @@ fn an_agent_that_does_not_fit_is_refused() {
     let nowhere = Pose { position: Vec3::NAN, yaw: 0.0 };
     assert_eq!(home.0.put_agent(agent.clone(), nowhere).unwrap_err().code(), ErrorCode::NotFinite);
     assert_eq!(Sandbox::new("", &[]).0.put_agent(agent, THERE).unwrap_err().code(), ErrorCode::CannotSpawn);
+}
+
+#[test]
+fn a_damaged_agent_is_refused_or_works() {
+    let mut home = world(&project("a.tree.ron", 60, 12), "home");
+    home.run(5);
+    let agent = home.0.take_agent(home.id("A")).unwrap();
+    // Without the checksum and the compression, so that the damage reaches the fields.
+    let fields = encoding::decompress(&encoding::pack(&agent).unwrap()).unwrap();
+    let mut accepted = 0;
+    for round in 0..1500 {
+        let Some(damaged) = encoding::decode(&mutated(&fields, &mut Random::new(0, round))) else { continue };
+        let mut world = home.0.clone();
+        if world.put_agent(damaged, THERE).is_ok() {
+            accepted += 1;
+            (0..3).for_each(|_| world.step());
+            world.restore(&world.snapshot()).unwrap();
+        }
+    }
+    assert!(accepted > 15, "{accepted}");
 }
