@@ -17,8 +17,8 @@ use crate::places::{AgentClaims, InterruptedLeg, PatrolState};
 use crate::project::Entity;
 use crate::sim::saved::{SavedClaim, SavedScript, SavedSenses, SavedTactics};
 use crate::sim::{
-    AwaitedRequest, Body, ColdState, EventKind, Input, RequestId, RequestKind, SavedSettings, Tag, WaitingFor, Warning,
-    WarningCode, Waypoint,
+    Body, ColdState, EventKind, Input, RequestId, RequestKind, SavedSettings, Tag, WaitingFor, Warning, WarningCode,
+    Waypoint,
 };
 use crate::world::{BrainComponent, Defined, EntityData, World, shared_sight};
 
@@ -172,6 +172,7 @@ impl<'a> SavedEntity<'a> {
             wander_pitch,
             requests_made,
             awaited,
+            asked_for: _,
             entered_state_at,
             behavior,
             warnings,
@@ -231,8 +232,7 @@ impl<'a> SavedEntity<'a> {
             requests_made: *requests_made,
             awaited_requests: awaited
                 .iter()
-                .cloned()
-                .map(|AwaitedRequest { id, answer, asked_for }| SavedRequest { request: id, answer, asked_for })
+                .map(|&(request, answer)| SavedRequest { request, answer, asked_for: body.asked_for(request) })
                 .collect(),
             commands: commands.clone(),
             warnings: warnings.clone(),
@@ -263,10 +263,11 @@ impl<'a> SavedEntity<'a> {
             wander_heading: self.wander_heading,
             wander_pitch: self.wander_pitch,
             requests_made: self.requests_made,
-            awaited: self
+            awaited: self.awaited_requests.iter().map(|saved| (saved.request, saved.answer)).collect(),
+            asked_for: self
                 .awaited_requests
                 .into_iter()
-                .map(|SavedRequest { request, answer, asked_for }| AwaitedRequest { id: request, answer, asked_for })
+                .filter_map(|saved| saved.asked_for.map(|(kind, name)| (saved.request, kind, name)))
                 .collect(),
             entered_state_at: self.entered_state_at,
             behavior: self.behavior,

@@ -205,9 +205,9 @@ impl Body {
 
     /// Tells the game that no node waits for its requests any more.
     pub fn cancel_requests(&mut self) {
-        for request in std::mem::take(&mut self.cold.awaited) {
-            if request.answer.is_none() {
-                self.outbox.push(EventKind::RequestCancelled(request.id));
+        for (request, answer) in std::mem::take(&mut self.cold.awaited) {
+            if answer.is_none() {
+                self.outbox.push(EventKind::RequestCancelled(request));
             }
         }
     }
@@ -303,6 +303,6 @@ impl Body {
     /// Navmesh queries, with the entity's profile and filter.
     pub fn query<'a>(&self, stage: &'a Stage) -> Option<Query<'a>> {
         let mesh = stage.mesh(self.profile())?;
-        Some(mesh.query(self.nav.as_ref().map_or(&Filter::default(), |nav| &nav.settings.filter)))
+        Some(self.nav.as_ref().map_or_else(|| mesh.query(&Filter::default()), |nav| nav.query(mesh)))
     }
 }

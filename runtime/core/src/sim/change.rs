@@ -73,7 +73,7 @@ fn current_parts(cx: &Context<Sim>) -> [Option<Change>; 11] {
         body.nav.as_ref().map(Change::of_nav),
         Some(Change::Focus(body.focus.clone())),
         Some(Change::RequestsMade(body.cold.requests_made)),
-        Some(Change::AwaitedRequests(body.cold.awaited.iter().map(|request| (request.id, request.answer)).collect())),
+        Some(Change::AwaitedRequests(body.cold.awaited.clone())),
         Some(Change::Cooldowns(cx.tick_state.cooldowns.clone())),
         Some(Change::Motion(Box::new(motion))),
         Some(Change::Claims { list: claims, has_changed: body.claims.has_changed }),
@@ -184,7 +184,8 @@ impl Change {
             Self::Focus(focus) => body.focus = focus,
             Self::RequestsMade(count) => body.cold.requests_made = count,
             Self::AwaitedRequests(requests) => {
-                body.cold.awaited = requests.into_iter().map(|(id, answer)| body.awaited_request(id, answer)).collect();
+                body.cold.awaited = requests;
+                body.note_what_is_awaited();
             }
             Self::Cooldowns(cooldowns) => cx.tick_state.cooldowns = cooldowns,
             Self::Motion(motion) => {

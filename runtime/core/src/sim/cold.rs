@@ -3,7 +3,7 @@
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use super::AwaitedRequest;
+use super::{RequestId, RequestKind};
 use crate::perception::{Hearing, Sight};
 use crate::places::{InterruptedLeg, PatrolState, Waypoint};
 
@@ -18,8 +18,10 @@ pub struct ColdState {
     pub wander_heading: Option<f32>,
     pub wander_pitch: Option<f32>,
     pub requests_made: u64,
-    /// The requests that nodes wait for.
-    pub awaited: Vec<AwaitedRequest>,
+    /// The requests that nodes wait for, each with the game's answer.
+    pub awaited: Vec<(RequestId, Option<bool>)>,
+    /// What nodes have asked for in those requests. It may also have requests that have ended.
+    pub asked_for: Vec<(RequestId, RequestKind, Arc<str>)>,
     /// The tick on which the brain last entered a state. It is kept only for a script to read.
     pub entered_state_at: Option<u64>,
     /// The running utility behavior. It is kept only for a script to read.
@@ -48,6 +50,7 @@ impl From<ColdState> for Cold {
                 wander_pitch: None,
                 requests_made: 0,
                 awaited,
+                asked_for: _,
                 entered_state_at: None,
                 behavior: None,
                 warnings,

@@ -55,7 +55,6 @@ pub use input::{Input, InputError, NavOrder, SpawnBatch};
 pub use journal::{Journal, OpenJournal};
 pub(crate) use node_recorder::with_recorder;
 use requested_tree::RequestedTree;
-pub(crate) use requests::AwaitedRequest;
 pub use requests::PendingRequest;
 pub use rules::RULES_VERSION;
 pub(crate) use rules::SavedPaths;

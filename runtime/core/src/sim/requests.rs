@@ -5,31 +5,25 @@ use std::sync::Arc;
 use super::{Agent, Body, EventKind, RequestId, RequestKind, Sim};
 use crate::logic::{Context, Status};
 
-/// A request that a node waits for.
-#[derive(Clone)]
-pub struct AwaitedRequest {
-    /// 0 if the node had no name to ask for.
-    pub id: RequestId,
-    pub answer: Option<bool>,
-    /// `None` in a saved game from a release that did not save it.
-    pub asked_for: Option<(RequestKind, Arc<str>)>,
-}
-
-impl AwaitedRequest {
-    pub fn is_open(&self) -> bool {
-        self.answer.is_none() && self.id != RequestId(0)
-    }
-}
-
 impl Body {
-    /// Waits for a request that was made in this think, or keeps waiting for an earlier one.
-    pub(super) fn awaited_request(&self, id: RequestId, answer: Option<bool>) -> AwaitedRequest {
-        let just_made = self.outbox.iter().rev().find_map(|event| match event {
-            EventKind::Request(made, kind, name) if *made == id => Some((*kind, name.clone())),
-            _ => None,
-        });
-        let earlier = || self.cold.awaited.iter().find(|request| request.id == id)?.asked_for.clone();
-        AwaitedRequest { id, answer, asked_for: just_made.or_else(earlier) }
+    /// Call this when a node has begun to wait, while its request is still in the outbox.
+    pub(super) fn note_what_is_awaited(&mut self) {
+        let cold = &mut *self.cold;
+        let is_awaited = |request: &RequestId| cold.awaited.iter().any(|(awaited, _)| awaited == request);
+        cold.asked_for.retain(|(request, ..)| is_awaited(request));
+        for event in &self.outbox {
+            if let EventKind::Request(request, kind, name) = event
+                && is_awaited(request)
+                && cold.asked_for.iter().all(|(known, ..)| known != request)
+            {
+                cold.asked_for.push((*request, *kind, name.clone()));
+            }
+        }
+    }
+
+    /// What a node has asked for, in a request that it waits for.
+    pub(crate) fn asked_for(&self, request: RequestId) -> Option<(RequestKind, Arc<str>)> {
+        self.cold.asked_for.iter().find(|(known, ..)| *known == request).map(|(_, kind, name)| (*kind, name.clone()))
     }
 
     pub(crate) fn request(&mut self, kind: RequestKind, name: Arc<str>) -> RequestId {
@@ -73,8 +67,8 @@ impl PendingRequest {
     ) -> Self {
         let id = name.map_or(RequestId(0), |name| cx.agent.body.request(kind, name));
         let Some(seconds) = stand_in_seconds else { return Self { id, succeeds_at: 0 } };
-        let request = cx.agent.body.awaited_request(id, None);
-        cx.agent.body.cold.awaited.push(request);
+        cx.agent.body.cold.awaited.push((id, None));
+        cx.agent.body.note_what_is_awaited();
         Self { id, succeeds_at: if cx.agent.view.game_answers { u64::MAX } else { cx.clock.after(seconds) } }
     }
 
@@ -83,8 +77,7 @@ impl PendingRequest {
         if self.id == RequestId(0) {
             return Status::Failed;
         }
-        let answer =
-            cx.agent.body.cold.awaited.iter().find(|request| request.id == self.id).and_then(|request| request.answer);
+        let answer = cx.agent.body.cold.awaited.iter().find(|(id, _)| *id == self.id).and_then(|(_, answer)| *answer);
         match answer {
             Some(has_succeeded) => has_succeeded.into(),
             None if cx.clock.tick >= self.succeeds_at => Status::Succeeded,
@@ -99,7 +92,7 @@ impl PendingRequest {
     }
 
     pub(crate) fn end(self, cx: &mut Context<Sim>, is_canceled: bool) {
-        cx.agent.body.cold.awaited.retain(|request| request.id != self.id);
+        cx.agent.body.cold.awaited.retain(|(id, _)| *id != self.id);
         if is_canceled {
             cx.agent.body.outbox.push(EventKind::RequestCancelled(self.id));
         }

@@ -280,17 +280,6 @@ impl Agent<'_> {
         self.body.claims.leave_kind(ClaimKind::Point, node);
     }
 
-    pub(crate) fn run_query(
-        &mut self,
-        node: Scope,
-        query: &AssetPath,
-        blackboard: &Blackboard,
-        random: &mut Random,
-        clock: Clock,
-    ) -> QueryResult {
-        self.run_query_for(node, node, query, blackboard, random, clock)
-    }
-
     pub(crate) fn run_query_for(
         &mut self,
         node: Scope,

@@ -29,14 +29,6 @@ impl Sender {
 }
 
 impl World {
-    pub(super) fn apply_commands(&mut self) {
-        self.apply_agent_inputs(&());
-    }
-
-    pub(super) fn apply(&mut self, input: Input, sender: Sender) {
-        self.apply_input(input, sender, &());
-    }
-
     /// Applies the inputs that agents have sent, in the order of the agents' ids.
     pub(super) fn apply_agent_inputs(&mut self, lent: Lent) {
         if std::mem::take(&mut self.pending.commands) {
@@ -182,8 +174,8 @@ impl World {
                 body.outbox.push(EventKind::Message { to, name: name.into(), value });
             }
             (Input::Answer(_, request, has_succeeded), ..) => {
-                if let Some(awaited) = body.cold.awaited.iter_mut().find(|awaited| awaited.id == request) {
-                    awaited.answer.get_or_insert(has_succeeded);
+                if let Some((_, answer)) = body.cold.awaited.iter_mut().find(|(awaited, _)| *awaited == request) {
+                    answer.get_or_insert(has_succeeded);
                 }
             }
             (Input::OrderSpawner(_, order), ..) => {

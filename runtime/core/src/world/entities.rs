@@ -115,10 +115,6 @@ impl EntityData {
         self.controller.iter().flat_map(|controller| controller.brain.trees(library)).chain(dynamic_subtree)
     }
 
-    pub fn with_brain(&mut self, view: &Arc<View>, work: impl for<'a> FnOnce(&'a mut Brain, Agent<'a>)) {
-        self.run_brain(view, &(), work);
-    }
-
     /// Runs `work` on the brain, and then raises the brain's signals as events.
     pub fn run_brain(&mut self, view: &Arc<View>, lent: Lent, work: impl for<'a> FnOnce(&'a mut Brain, Agent<'a>)) {
         if let Some(controller) = &mut self.controller {

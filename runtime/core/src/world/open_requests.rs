@@ -1,5 +1,6 @@
 //! Lists the requests that agents are waiting for.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{Input, World};
@@ -16,7 +17,7 @@ pub struct OpenRequest {
     pub id: RequestId,
     /// What the agent has asked for.
     pub kind: RequestKind,
-    /// The name of the animation or the task. It is empty in a saved game from a release that did not save it.
+    /// The name of the animation, the task or the door. It is empty in a saved game from a release that did not save it.
     pub name: Arc<str>,
 }
 
@@ -25,19 +26,29 @@ impl World {
     /// Use it after [`restore`](Self::restore), which does not repeat their events.
     #[doc(alias = "pending_requests")]
     pub fn open_requests(&self) -> impl Iterator<Item = OpenRequest> + '_ {
-        let mut answered = std::collections::BTreeSet::new();
+        let mut answered = BTreeSet::new();
         for input in self.inputs.values().flatten() {
             if let Input::Answer(agent, request, _) = *input {
                 answered.insert((agent, request.to_bits()));
             }
         }
-        let open = self.store.iter().flat_map(|data| {
-            let waiting = data.body.cold.awaited.iter().filter(|request| request.is_open());
-            waiting.map(|request| {
-                let (kind, name) = request.asked_for.clone().unwrap_or((RequestKind::Task, Arc::default()));
-                OpenRequest { agent: data.body.id, id: request.id, kind, name }
-            })
+        let waiting = self.store.iter().flat_map(|data| {
+            // A node that had no name to ask for waits for the id 0.
+            let open = data.body.cold.awaited.iter().filter(|(id, answer)| answer.is_none() && id.to_bits() != 0);
+            open.map(|&(id, _)| (&data.body, id))
         });
-        open.filter(move |request| !answered.contains(&(request.agent, request.id.to_bits())))
+        waiting.filter(move |(body, id)| !answered.contains(&(body.id, id.to_bits()))).map(|(body, id)| {
+            let asked_for = body.asked_for(id).or_else(|| self.door_requested(body.id, id));
+            let (kind, name) = asked_for.unwrap_or((RequestKind::Task, Arc::default()));
+            OpenRequest { agent: body.id, id, kind, name }
+        })
+    }
+
+    /// A request to open a door is made by no node, so the door keeps it.
+    fn door_requested(&self, agent: EntityId, request: RequestId) -> Option<(RequestKind, Arc<str>)> {
+        let mut doors = self.view.doors.all().iter();
+        let door =
+            doors.find(|door| door.swing.awaited.is_some_and(|it| it.agent == agent && it.request == request))?;
+        Some((RequestKind::OpenDoor, door.name().clone()))
     }
 }

@@ -7,10 +7,6 @@ use crate::logic::Scope;
 use crate::sim::{Agent, Curiosity, Details, Field, Lent, ScriptContext, Scripted};
 
 impl World {
-    pub(super) fn run_callbacks(&mut self) {
-        self.run_scripts(&());
-    }
-
     /// Calls each script's callbacks and then its `on_update`, one entity after another in the order of their ids. One
     /// entity's inputs are applied before the next entity's callbacks run.
     pub(super) fn run_scripts(&mut self, lent: Lent) {

@@ -127,6 +127,17 @@ fn a_flyer_goes_around_a_pillar_or_an_obstacle_and_over_a_wall() {
 }
 
 #[test]
+fn a_shut_door_stops_a_flyer_and_an_open_one_does_not() {
+    for is_open in [false, true] {
+        let door = format!(r#"doors: [(name: "D", position: (0, 0, 0), width: 2, open: {is_open})], "#);
+        let mut world = Sandbox::new(&(door + &drone(Vec3::new(0.0, 0.5, 2.0), "")), &[]);
+        let id = world.id("A");
+        world.send(Input::Drive(id, Vec3::NEG_Z * 3.0)).run(90);
+        assert_eq!(world.entity("A").feet().position.z < 0.39, is_open);
+    }
+}
+
+#[test]
 fn an_order_into_a_wall_that_has_no_way_around_fails() {
     let mut world = Sandbox::new(&drone(Vec3::Y * 2.0, "movement: (speed: 1)"), &[]);
     let id = world.id("A");

@@ -11,7 +11,7 @@ use prowl_runtime::{Input, Project, Seed, World};
 
 use super::replay;
 use crate::probe::assets;
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, project_with};
 
 #[derive(Default)]
 struct Game {
@@ -105,4 +105,29 @@ fn a_loaded_game_lists_the_requests_that_wait_for_an_answer() {
     }
     assert_eq!(loaded.log(2), ["done"]);
     assert_eq!(loaded.0.open_requests().count(), 0);
+}
+
+#[test]
+fn a_thief_who_picks_up_a_key_asks_to_open_the_locked_door() {
+    let walls = r#"(name: "L", shape: Box(20, 3, 0.2), position: (-10.6, 1.5, 0)), (name: "R", shape: Box(20, 3, 0.2), position: (10.6, 1.5, 0))"#;
+    let level = r#"doors: [(name: "Vault", position: (0, 0, 0), width: 1.2, locked: true, key_tags: ["key"])],
+        entities: [(name: "A", position: (0, 0, 3), movement: (), brain: (logic: "a.tree.ron", blackboard: {"loot": (0, 0, -3)}))]"#;
+    for has_key in [false, true] {
+        let tree = format!(
+            r#"(root: Sequence(children: [SetTag(tag: "key", on: {has_key}), MoveTo(target: Key("loot")), Wait(seconds: 99)]))"#
+        );
+        let files = [("a.tree.ron", tree.as_str())];
+        // The checker knows whether a node can give the key.
+        assert_eq!(project_with(walls, level, &files).findings().is_empty(), has_key);
+        let mut world = Sandbox::with(walls, level, &files);
+        world.send(Input::ExpectAnswers(true)).run(100);
+        let open = Vec::from_iter(world.0.open_requests());
+        assert_eq!(open.len(), usize::from(has_key));
+        for request in open {
+            assert_eq!((request.kind, &*request.name), (RequestKind::OpenDoor, "Vault"));
+            world.send(Input::Answer(request.agent, request.id, true));
+        }
+        world.run(150);
+        assert_eq!(world.entity("A").feet().position.z < -1.0, has_key);
+    }
 }

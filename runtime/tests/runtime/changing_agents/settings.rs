@@ -295,3 +295,17 @@ fn a_bad_setting_is_refused() {
         assert!(lines.iter().any(|line| line.contains(words)), "{lines:?}");
     }
 }
+
+#[test]
+fn the_checker_knows_which_keys_a_script_can_give() {
+    let level = r#"doors: [(name: "Vault", position: (0, 0, 0), locked: true, key_tags: ["key"], key_teams: [3])]"#;
+    for (calls, warnings) in [
+        (r#"add_tag("other", find("key")); set_team(2);"#, 2),
+        (r#"add_tag("key"); set_team(3, me());"#, 0),
+        (r#"set_tags(["a", "key"]); set_team(team() + 1);"#, 0),
+        (r#"add_tag(name());"#, 1),
+    ] {
+        let project = project(level, &[("a.rhai", &format!("fn on_start() {{ {calls} }}"))]);
+        assert_eq!(project.findings().len(), warnings, "{calls}: {:?}", project.findings());
+    }
+}

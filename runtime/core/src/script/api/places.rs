@@ -13,7 +13,7 @@ const SEARCH: u32 = 16;
 
 fn kind(args: Arguments) -> Result<ClaimKind, String> {
     use ClaimKind::*;
-    args.one_of(0, &[("Cover", Cover), ("SmartObject", Slot), ("RingSlot", Ring), ("Token", Token)])
+    args.one_of(0, &[("Cover", Cover), ("SmartObject", Slot), ("RingSlot", Ring), ("Token", Token), ("Point", Point)])
 }
 
 fn claim(call: &mut CallState, ask: impl FnOnce(&mut Agent, Scope) -> Status) -> CallResult {
@@ -25,8 +25,9 @@ fn claim(call: &mut CallState, ask: impl FnOnce(&mut Agent, Scope) -> Status) ->
 fn run_query(call: &mut CallState, args: Arguments) -> CallResult {
     call.spend(SEARCH)?;
     let query = AssetPath::from(args.text(0)?);
-    let CallState { body, view, blackboard, random, clock, .. } = call;
-    let result = Agent { body, view, lent: &() }.run_query(Scope::default(), &query, blackboard, random, *clock);
+    let CallState { body, view, blackboard, random, clock, scope, .. } = call;
+    let result =
+        Agent { body, view, lent: &() }.run_query_for(Scope::default(), *scope, &query, blackboard, random, *clock);
     Ok(Dynamic::from(result.status))
 }
 
@@ -65,7 +66,7 @@ pub const PLACES: &[Function] = &[
         let weight = args.size_or(0, 1.0)?;
         claim(call, |agent, scope| agent.take_token(weight, scope))
     }),
-    ("holds(kind)", "Returns true if the entity holds a claim of this kind: `\"Cover\"`, `\"SmartObject\"`, `\"RingSlot\"` or `\"Token\"`.", |call, args| {
+    ("holds(kind)", "Returns true if the entity holds a claim of this kind: `\"Cover\"`, `\"SmartObject\"`, `\"RingSlot\"`, `\"Token\"` or `\"Point\"` (the claimed answer of a query).", |call, args| {
         reply(call.body.claims.claim(kind(args)?).is_some())
     }),
     ("claimed_position(kind)", "Returns the position of the claim of this kind, or `()`.", |call, args| {
