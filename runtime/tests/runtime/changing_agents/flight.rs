@@ -130,7 +130,7 @@ fn a_flyer_goes_around_a_pillar_or_an_obstacle_and_over_a_wall() {
 fn a_shut_door_stops_a_flyer_and_an_open_one_does_not() {
     for is_open in [false, true] {
         let door = format!(r#"doors: [(name: "D", position: (0, 0, 0), width: 2, open: {is_open})], "#);
-        let mut world = Sandbox::new(&(door + &drone(Vec3::new(0.0, 0.5, 2.0), "")), &[]);
+        let mut world = Sandbox::new(&[door, drone(Vec3::new(0.0, 0.5, 2.0), "")].concat(), &[]);
         let id = world.id("A");
         world.send(Input::Drive(id, Vec3::NEG_Z * 3.0)).run(90);
         assert_eq!(world.entity("A").feet().position.z < 0.39, is_open);
