@@ -81,9 +81,9 @@ impl House {
             let (x, z) = ((next % columns) as f32, (next / columns) as f32);
             let along = |share: f32| if next == room + columns { [x + share, z] } else { [x, z + share] };
             let (kept, merged) = (groups[room], groups[next]);
-            if kept != merged || random.unit() < 0.15 {
+            if kept != merged || random.unit() < 0.1 {
                 groups.iter_mut().filter(|group| **group == merged).for_each(|group| *group = kept);
-                let (middle, half) = (random.between(0.25, 0.75), random.between(0.7, 0.9) / room_size);
+                let (middle, half) = (random.between(0.25, 0.75), random.between(0.6, 0.8) / room_size);
                 pieces += &house.piece(along(0.0), along(middle - half), 0.0, 3.0);
                 pieces += &house.piece(along(middle + half), along(1.0), 0.0, 3.0);
             } else {
@@ -112,6 +112,14 @@ impl House {
 
     pub fn point_in(&self, room: usize, random: &mut Random) -> Vec3 {
         let [x, z] = [room % self.columns, room / self.columns].map(|it| it as f32 + random.between(0.15, 0.85));
+        self.at(x, z)
+    }
+
+    /// One of the room's corners, where someone would hide.
+    pub fn corner_of(&self, room: usize, random: &mut Random) -> Vec3 {
+        let margin = 0.6 / self.room_size;
+        let [x, z] =
+            [room % self.columns, room / self.columns].map(|it| it as f32 + [margin, 1.0 - margin][random.below(2)]);
         self.at(x, z)
     }
 

@@ -68,6 +68,19 @@ fn a_map_goes_up_stairs_and_over_links_and_not_through_walls_or_floors() {
 }
 
 #[test]
+fn a_map_goes_through_a_shut_door_but_not_through_a_locked_one_even_if_the_searcher_has_the_key() {
+    let wall = r#"(name: "West", shape: Box(5.4, 3, 0.2), position: (-3.3, 1.5, -2)),
+        (name: "East", shape: Box(5.4, 3, 0.2), position: (3.3, 1.5, -2))"#;
+    for is_locked in [false, true] {
+        let door = format!(
+            r#"doors: [(name: "Vault", position: (0, 0, -2), width: 1.2, locked: {is_locked}, key_teams: [0])],"#
+        );
+        let mut world = heard(&format!("{}{door}", floor(12.0, wall)), Vec3::Z);
+        assert_eq!(world.wait(5.0).map("A").cells().any(|cell| cell.position.z < -2.0), !is_locked);
+    }
+}
+
+#[test]
 fn a_map_leans_the_way_that_the_target_was_going() {
     for seed in 0..3 {
         let way = Random::new(seed, 0).in_disc(1.0).normalize();
@@ -94,10 +107,17 @@ fn a_look_wipes_only_what_is_in_range_in_the_cone_and_not_behind_a_wall_or_in_fa
     for cell in map.cells().filter(|cell| cell.position.length() > 1.0) {
         let at = cell.position;
         let is_dark = (at.x - 4.0).abs() <= 1.6 && (at.z + 7.0).abs() <= 1.6;
-        let is_clear = world.0.stage().rays().first_solid_hit(Vec3::Y * 1.6, at + Vec3::Y * 0.7).is_none();
-        let is_seen = at.length() <= 10.0 && pose.degrees_to(at) <= 50.0 && is_clear;
+        let is_seen = |at: Vec3| {
+            let is_clear = world.0.stage().rays().first_solid_hit(Vec3::Y * 1.6, at + Vec3::Y * 0.7).is_none();
+            at.length() <= 10.0 && pose.degrees_to(at) <= 50.0 && is_clear
+        };
+        let is_all_seen = [-0.5, 0.5].iter().all(|&x| [-0.5, 0.5].iter().all(|&z| is_seen(at + Vec3::new(x, 0.0, z))));
         let is_on_rim = is_dark && ((at.x - 4.0).abs() > 1.4 || (at.z + 7.0).abs() > 1.4);
-        assert!(is_on_rim || (cell.likelihood == 0.0) == (is_seen && !is_dark), "{at}");
+        if cell.likelihood == 0.0 {
+            assert!(is_seen(at) && (is_on_rim || !is_dark), "{at}");
+        } else {
+            assert!(is_dark || !is_all_seen, "{at}");
+        }
         wiped += usize::from(cell.likelihood == 0.0);
     }
     assert!(wiped > 40);

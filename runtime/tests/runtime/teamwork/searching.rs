@@ -40,18 +40,21 @@ fn search_at_random(world: &mut Sandbox, house: &House, random: &mut Random) -> 
 
 #[test]
 fn three_guards_with_a_map_find_the_player_in_half_the_time_of_three_who_search_at_random() {
+    /// The seconds that the player has to run to its corner, before either kind of search begins.
+    const HEAD_START: f32 = 12.0;
     let (mut with_map, mut at_random) = (0.0, 0.0);
     for house_seed in 0..5 {
-        let house = House::new(5, 4, &mut Random::new(house_seed, 0));
-        let projects = [SEARCH, IDLE].map(|root| project(&house.level(GUARD), root, "", &[]));
+        let house = House::new(6, 4, &mut Random::new(house_seed, 0));
+        let search = format!("Sequence(children: [Wait(seconds: {HEAD_START}), Repeat(children: [{SEARCH}])])");
+        let projects = [search.as_str(), IDLE].map(|root| project(&house.level(GUARD), root, "", &[]));
         let stage = start(&projects[0]).0.stage().clone();
         for seed in house_seed * 10..house_seed * 10 + 10 {
             let mut random = Random::new(seed, 1);
-            let hiding_place = house.point_in(1 + random.below(house.room_count() - 1), &mut random);
+            let hiding_place = house.corner_of(1 + random.below(house.room_count() - 1), &mut random);
             let [mut searching, mut wandering] = projects.each_ref().map(|project| {
                 let level = AssetPath::new("a.level.ron");
                 let mut world = Sandbox(World::on_stage(project, &level, stage.clone(), Seed(seed)).unwrap());
-                world.glimpse("A", hiding_place);
+                world.glimpse("A", hiding_place).wait(HEAD_START);
                 world
             });
             with_map += searching.seconds_until(200.0, is_found).unwrap_or_else(|| panic!("seed {seed}"));

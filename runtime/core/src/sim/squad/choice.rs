@@ -13,13 +13,13 @@ use super::looking::Eyes;
 /// A claim covers the floor within this many meters of walking.
 const CLAIM_RADIUS: f32 = 3.0;
 /// Floor within this many meters of another searcher's claim is worth less, so that searchers split up.
-const SPLIT_DISTANCE: f32 = 12.0;
+const SPLIT_DISTANCE: f32 = 30.0;
 /// What a visit costs apart from the walk, in meters.
-const VISIT_COST: f32 = 3.0;
-/// A place is worth the likelihood within about this many cells of it, since one look from there wipes all that.
-const BLUR_PASSES: u32 = 2;
+const VISIT_COST: f32 = 6.0;
+/// A place is worth the likelihood within up to this many cells of it, since one look from there wipes all that.
+const BLUR_PASSES: u32 = 6;
 /// The factor for a place that the searcher can wipe with a glance, and need not walk to.
-const IN_VIEW_FACTOR: f32 = 0.2;
+const IN_VIEW_FACTOR: f32 = 0.1;
 /// What a cell of the frontier is worth, in reached cells.
 const FRONTIER_WORTH: f32 = 2.0;
 /// No step counts as more meters than this, since a long one is probably a teleport.

@@ -21,10 +21,10 @@ const HEADING_DISTANCE: f32 = 4.0;
 /// The weight of the way straight back, for a target that was lost at speed.
 const BACKWARD_WEIGHT: f32 = 0.3;
 /// The factor for each watched cell on a way. The target could have slipped past, but that is unlikely.
-const WATCHED_FACTOR: f32 = 0.7;
+const WATCHED_FACTOR: f32 = 0.85;
 const MIN_WEIGHT: f32 = 0.1;
 /// The weight halves over this many meters of walking.
-const HALF_WEIGHT_DISTANCE: f32 = 30.0;
+const HALF_WEIGHT_DISTANCE: f32 = 60.0;
 
 /// The position of a cell in its floor's list.
 pub(super) type CellIndex = u16;

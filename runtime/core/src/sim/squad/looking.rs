@@ -13,6 +13,9 @@ const HIDING_HEIGHT: f32 = 0.7;
 const CLOSE_LOOK: f32 = 1.5;
 /// A searcher does not wipe the floor within this many meters of something that it has glimpsed.
 const SUSPECT_RADIUS: f32 = 1.5;
+/// A cell is seen only if the floor this many meters around its point is, or a target at its edge would be missed. The
+/// navmesh keeps farther than this from walls.
+const MARGIN: f32 = 0.35;
 /// The degrees from its way at which a searcher can look while it walks.
 const GLANCES: [f32; 5] = [0.0, -55.0, 55.0, -110.0, 110.0];
 /// A glance is at a point this many meters away, so that it keeps its direction as the searcher walks on.
@@ -42,7 +45,19 @@ impl<'a> Eyes<'a> {
     }
 
     fn is_in_zone(&self, pose: &Pose, place: Vec3) -> bool {
-        pose.position.distance(place) < CELL_SIZE / 2.0 || self.sight.sees(pose, place, false, |_, _| true)
+        let sees = |point| self.sight.sees(pose, point, false, |_, _| true);
+        let (outward, sideways) = self.margins(place);
+        match pose.position.distance(place) {
+            away if away < CELL_SIZE / 2.0 => true,
+            away if away < CLOSE_LOOK => sees(place),
+            _ => sees(place + outward) && sees(place + sideways) && sees(place - sideways),
+        }
+    }
+
+    /// The offsets from a cell's point to its far edge and to one side.
+    fn margins(&self, place: Vec3) -> (Vec3, Vec3) {
+        let outward = (place - self.feet.position).with_y(0.0).normalize_or_zero() * MARGIN;
+        (outward, outward.cross(Vec3::Y))
     }
 
     /// The visibility at a place, and the share of its likelihood that no look from here can wipe.
@@ -55,7 +70,9 @@ impl<'a> Eyes<'a> {
 
     fn is_clear(&self, place: Vec3) -> bool {
         let eye = self.feet.position + Vec3::Y * self.sight.eye_height;
-        self.body.is_clear(self.view, eye, place + Vec3::Y * self.sight.target_height.min(HIDING_HEIGHT))
+        let point = place + Vec3::Y * self.sight.target_height.min(HIDING_HEIGHT);
+        let (_, sideways) = self.margins(place);
+        [point, point + sideways, point - sideways].into_iter().all(|to| self.body.is_clear(self.view, eye, to))
     }
 
     fn suspects(&self, place: Vec3) -> bool {

@@ -15,7 +15,7 @@ const CELLS_PER_SECOND: u32 = 6000;
 const SECONDS_BETWEEN_LOOKS: f32 = 0.2;
 /// With more searchers than this allows, each looks less often.
 const LOOKS_PER_TICK: usize = 8;
-const CHOICES_PER_TICK: usize = 4;
+const CHOICES_PER_TICK: usize = 2;
 /// A searcher that found all places claimed asks again after this many seconds.
 const RETRY_SECONDS: f32 = 0.3;
 /// Others ignore a claim that is this many seconds old, since its holder may have stopped thinking.
@@ -69,7 +69,6 @@ impl World {
         let looker_count: usize = maps.maps.values().map(|map| map.searchers.len()).sum();
         let period = clock.ticks_in(SECONDS_BETWEEN_LOOKS).max(looker_count.div_ceil(LOOKS_PER_TICK) as u64).max(1);
         let mut budget = CELLS_PER_SECOND.div_ceil(clock.rate);
-        let mut turn = clock.tick;
         // The maps take turns to be first, so that none is starved of the budget.
         let mut all = Vec::from_iter(maps.maps.values_mut());
         let first = clock.tick.checked_rem(all.len() as u64).unwrap_or(0);
@@ -91,8 +90,11 @@ impl World {
         for map in maps.maps.values_mut() {
             let is_lost = !self.is_in_sight(map);
             for data in self.searchers_of(map) {
-                turn += 1;
-                if turn.is_multiple_of(period) && data.is_awake() {
+                // A look falls on a tick of the agent's own sight check, or a quick turn would wipe what that never saw.
+                let sight = data.body.senses.as_ref().and_then(|senses| senses.sight.as_ref());
+                let interval = sight.map_or(1, |sight| clock.ticks_in(sight.interval).max(1));
+                let period = period.next_multiple_of(interval);
+                if (clock.tick + u64::from(data.body.id.index)).is_multiple_of(period) && data.is_awake() {
                     let dt = period as f32 / clock.rate as f32;
                     let glance = if is_lost { map.look(&data.body, &self.view, clock, dt) } else { None };
                     glances.push((data.body.id, glance));
