@@ -374,8 +374,7 @@ fn the_noise_tool_shows_where_a_noise_would_carry_before_play() {
 
 #[test]
 fn a_search_shows_as_heat_while_playing_and_not_after_rewinding() {
-    let guard =
-        r#"(name: "Ann", position: (8, 0, 8), movement: (), sight: (), hearing: (), brain: (logic: "t.tree.ron"))"#;
+    let guard = r#"(name: "Ann", position: (5, 0, 8), yaw: -90, movement: (), sight: (range: 3), hearing: (), brain: (logic: "t.tree.ron"))"#;
     let tree =
         "(root: Selector(children: [CanSearch(aborts: LowerPriority, children: [Search()]), Wait(seconds: 99)]))";
     let (_folder, mut editor) =
@@ -383,8 +382,42 @@ fn a_search_shows_as_heat_while_playing_and_not_after_rewinding() {
     editor.click("Play").play_for(1.0).click_in_view(vec2(0.0, 150.0));
     assert!(!editor.shows("Target may be here"));
     editor.press(Modifiers::NONE, Key::Q).play_for(1.0);
-    assert!(editor.shows("Target may be here") && editor.shows("A place to search") && editor.shows("Noise is heard"));
+    for words in ["Noise is heard", "Target may be here", "A place to search"] {
+        assert!(editor.shows(words), "{words}");
+    }
     let start = editor.rect_of("Timeline").left_top() + vec2(2.0, 5.0);
     editor.drag(start + vec2(40.0, 0.0), start).play_for(0.0);
     assert!(!editor.shows("Target may be here") && !editor.shows("Noise is heard"));
+}
+
+#[test]
+fn a_leaf_gives_way_to_its_door() {
+    let leaf = r#"(name: "Panel", shape: Box(1.2, 2.2, 0.1), position: (0, 1.1, 0)),"#;
+    let level_text = format!(
+        r#"({}, doors: [(name: "Vault", position: (0, 0, 0.5), width: 2)])"#,
+        ROOMS.replacen('[', &format!("[{leaf}"), 1)
+    );
+    let folder = project_of(&[("l.level.ron", &level_text)]);
+    let mut editor = Driver::open(folder.path());
+    assert!(editor.click("Vault").shows("There is no doorway here"));
+    editor.pick("Leaf", "Panel").play_for(0.0).click("Fit to the doorway");
+    assert!((level(&editor).doors[0].width - 1.2).abs() < 0.01);
+
+    // With the door out of the way, a click on the leaf goes through to the floor.
+    editor
+        .fill("Position (m)", "5")
+        .click("Panel")
+        .click("Frame selection")
+        .click("Level settings")
+        .click_in_view(Vec2::ZERO);
+    assert!(
+        editor
+            .press(Modifiers::NONE, Key::Delete)
+            .assets()
+            .level(&asset("l.level.ron"))
+            .unwrap()
+            .geometry
+            .iter()
+            .all(|it| it.name != "Floor")
+    );
 }

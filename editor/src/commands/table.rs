@@ -109,6 +109,7 @@ fn file(t: &mut Table, parts: &TableParts) {
     let mut sample = |sample: &Sample, name, icon| {
         t.add(OpenSample(sample.name), name, icon, sample.description);
     };
+    sample(&prowl_samples::HEIST, "Open the heist sample", icon::VAULT);
     sample(&prowl_samples::GUARD, "Open the guard sample", icon::SHIELD);
     sample(&prowl_samples::HUNTERS, "Open the hunters sample", icon::BINOCULARS);
     sample(&prowl_samples::ARENA, "Open the arena sample", icon::SWORD);

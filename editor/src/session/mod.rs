@@ -50,7 +50,7 @@ pub use open_level::{Hidden, OpenLevel};
 pub use play::Play;
 pub use playback::Playback;
 pub use project_files::ProjectFiles;
-pub use routes::{RouteOwner, door_box};
+pub use routes::RouteOwner;
 pub use search::{Finder, Name, Search, SearchHit, SearchQuery, references};
 pub use selection::{ListName, NodeIds, Selection};
 

@@ -173,11 +173,22 @@ impl OpenLevel {
         }
     }
 
-    /// The triangles of the level's geometry that are hidden.
+    /// The triangles of the level's geometry that are hidden. A door's leaf is, because the door is drawn in its place.
     pub fn hidden_triangles(&self, docs: &Documents) -> Vec<Range<usize>> {
         let staged = &self.baker.staged;
         let (Some(level), Some(stage)) = (self.level(docs), &staged.stage) else { return Vec::new() };
         let mut ranges = Vec::new();
+        let leaves = level.door_leaves();
+        for (index, piece) in level.geometry.iter().enumerate() {
+            let whole = if leaves.is_empty() { None } else { stage.geometry().triangles_of(index) };
+            let Some(whole) = whole else { continue };
+            if leaves.contains(piece.name.as_str()) {
+                ranges.push(whole);
+            } else if let Some(mesh) = piece.shape.file().and_then(|file| staged.files.mesh(file)) {
+                let within = leaves.iter().flat_map(|leaf| mesh.triangles_of(leaf));
+                ranges.extend(within.map(|part| whole.start + part.start..whole.start + part.end));
+            }
+        }
         for hidden in &self.hidden {
             for (index, piece) in level.geometry.iter().enumerate().filter(|(_, piece)| piece.name == hidden.piece) {
                 let Some(whole) = stage.geometry().triangles_of(index) else { continue };

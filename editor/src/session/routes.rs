@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use prowl_core::places::{Door, Waypoint};
 use prowl_core::project::{Entity, Level};
-use prowl_nav::{NavMesh, Volume, VolumeShape};
+use prowl_nav::{NavMesh, Volume};
 
 use super::walking::may_loop;
 use super::{Selection, Session};
@@ -127,22 +127,16 @@ impl Session {
             let profile = movement.and_then(|movement| movement.profile.as_deref());
             self.open_level.baker.staged.bake_of(profile).map(|baked| Arc::clone(&baked.mesh))
         };
-        let is_wall = |door: &&Door| {
+        let as_met = |door: &Door| {
             let has_key = |it: &Cow<Entity>| {
                 door.key_teams.contains(&it.team) || it.tags.iter().any(|tag| door.key_tags.contains(tag))
             };
-            door.locked && !door.open && (followers.is_empty() || !followers.iter().all(has_key))
+            Door { locked: door.locked && (followers.is_empty() || !followers.iter().all(has_key)), ..door.clone() }
         };
-        let doors = level.doors.iter().filter(is_wall).map(|door| door_box(door, 0.1));
+        let doors = level.doors.iter().map(as_met).collect();
         let obstacles = level.obstacles.iter().filter(|obstacle| obstacle.enabled).map(|obstacle| obstacle.volume);
-        let walls = doors.chain(obstacles).filter(Volume::is_valid).collect();
+        let obstacles = obstacles.filter(Volume::is_valid).collect();
         let filter = movement.map_or(level.filter.clone(), |movement| movement.filter.over(&level.filter));
-        Some(RouteRequest { points, mesh, walls, filter })
+        Some(RouteRequest { points, mesh, obstacles, doors, filter })
     }
-}
-
-/// The box that fills a door's opening, with a depth in meters.
-pub fn door_box(door: &Door, depth: f32) -> Volume {
-    let shape = VolumeShape::Box(door.width, door.height, depth);
-    Volume { shape, position: door.position, yaw: door.yaw, ..Volume::default() }
 }

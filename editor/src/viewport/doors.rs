@@ -9,7 +9,7 @@ use prowl_nav::{Volume, VolumeShape};
 
 use super::Viewport;
 use super::canvas::{Canvas, faces_of};
-use crate::session::{Selection, Session, ShownDoor, door_box};
+use crate::session::{Selection, Session, ShownDoor};
 use crate::theme::{self, icon, scene as colors};
 
 /// In meters.
@@ -19,7 +19,8 @@ const FRAME_DEPTH: f32 = 0.4;
 
 /// The box around a door's opening.
 pub fn frame_of(door: &Door) -> Volume {
-    door_box(door, FRAME_DEPTH)
+    let shape = VolumeShape::Box(door.width, door.height, FRAME_DEPTH);
+    Volume { shape, position: door.position, yaw: door.yaw, ..Volume::default() }
 }
 
 /// The leaf is hinged at the door's -X end, and swings toward its -Z.

@@ -3,15 +3,18 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use prowl_nav::{Filter, NavMesh, Path, PathStatus, Volume};
+use prowl_core::places::Door;
+use prowl_core::sim::doors::{DoorState, Doors};
+use prowl_nav::{Aperture, DoorStatus, DoorTable, Filter, NavDoor, NavMesh, Path, PathStatus, Volume};
 
 pub struct RouteRequest {
     /// A leg leads from each point to the next.
     pub points: Vec<Vec3>,
     /// Without one, the legs are straight.
     pub mesh: Option<Arc<NavMesh>>,
-    /// What is carved out of the navmesh first.
-    pub walls: Vec<Volume>,
+    pub obstacles: Vec<Volume>,
+    /// The walker has no keys, so the doors that it could unlock must be given as unlocked.
+    pub doors: Vec<Door>,
     pub filter: Filter,
 }
 
@@ -33,12 +36,31 @@ impl RouteRequest {
                 .map(|ends| Leg { corners: ends.to_vec(), is_cut: false, unreached: None })
                 .collect();
         };
-        let carved = mesh.carve(self.walls.iter().copied());
+        let mut carved = mesh.carve(self.obstacles.iter().copied());
+        carved.set_doors(&self.door_table());
         let leg = |ends: &[Vec3]| {
             let walked = self.leg_on(&carved, ends[0], ends[1]);
             if walked.is_cut { Leg { is_cut: true, ..self.leg_on(mesh, ends[0], ends[1]) } } else { walked }
         };
         self.points.windows(2).map(leg).collect()
+    }
+
+    fn door_table(&self) -> DoorTable {
+        let usable = Doors::new(&self.doors);
+        let doors = || usable.all().iter().map(DoorState::definition).take(prowl_nav::MAX_DOORS);
+        let plain = |&Door { position, yaw, width, height, cost, .. }: &Door| NavDoor {
+            position,
+            yaw,
+            width,
+            height,
+            cost,
+            keys: Vec::new(),
+        };
+        let mut table = DoorTable::new(doors().map(plain).collect());
+        for (number, door) in doors().enumerate().filter(|(_, door)| !door.open) {
+            table.set_status(number, DoorStatus { aperture: Aperture::Shut, is_locked: door.locked });
+        }
+        table
     }
 
     fn leg_on(&self, mesh: &NavMesh, from: Vec3, to: Vec3) -> Leg {

@@ -71,7 +71,10 @@ fn shape(form: &mut Form, door: &mut Door, session: &Session) {
             form.record_edit("Fit door");
         }
         Some(_) => {}
-        None => hint(form.ui, "There is no doorway here. Drag the door to a gap in a wall."),
+        None => hint(
+            form.ui,
+            "There is no doorway here. Drag the door to a gap in a wall. If a leaf fills the gap, pick it below.",
+        ),
     }
 
     let leaves = leaf_names(session).into_iter().map(|name| Item::new(Some(name.to_owned()), name));

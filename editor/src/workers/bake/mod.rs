@@ -73,7 +73,7 @@ impl Staged {
 
 /// Whether two levels make the same geometry.
 fn have_same_geometry(a: &Level, b: &Level) -> bool {
-    (&a.geometry, &a.areas, &a.links) == (&b.geometry, &b.areas, &b.links)
+    (&a.geometry, &a.areas, &a.links) == (&b.geometry, &b.areas, &b.links) && a.door_leaves() == b.door_leaves()
 }
 
 /// Whether two levels make the same navmeshes.
