@@ -155,7 +155,9 @@ fn findings(level: &Posed) -> Vec<(FindingCode, String)> {
 }
 
 #[test]
-fn the_checker_reports_routes_that_do_not_exist() {
+fn the_checker_reports_routes_and_doors_that_do_not_exist() {
+    let found = findings(&two_routes(0, r#"UseDoor(door: "Cellar")"#));
+    assert!(matches!(&found[..], [(FindingCode::UnknownName, message)] if message.contains("no level has a door")));
     assert_eq!(findings(&two_routes(0, "Patrol()")), []);
     let found = findings(&two_routes(0, r#"SetRoute(route: "Wes")"#).entity("B", [1.0; 3], r#"shared_route: "Eest""#));
     assert!(found.iter().all(|(code, _)| *code == FindingCode::UnknownName) && found.len() == 2, "{found:?}");

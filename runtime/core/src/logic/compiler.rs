@@ -66,6 +66,8 @@ impl Use {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Expected {
     Director,
+    /// With an empty name, the node takes the nearest door.
+    Door,
     Spawner,
     State,
     /// With an empty name, the node may switch to any route.

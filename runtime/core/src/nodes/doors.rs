@@ -6,7 +6,7 @@ use glam::Vec3;
 use prowl_base::hash;
 
 use super::order::{Order, pace_param};
-use crate::logic::{Arg, Args, Bound, Context, Declaration, Ending, Param, Registry, Status, Task, Value};
+use crate::logic::{Arg, Args, Bound, Compiler, Context, Declaration, Ending, Expected, Param, Registry, Status, Task, Value};
 use crate::places::DoorOrder;
 use crate::sim::doors::DoorState;
 use crate::sim::{Input, Sim};
@@ -38,6 +38,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         action: ORDERS[args.choice("action")],
         pace: args.bound("pace"),
     });
+    registry.latest().check = |args, compiler| expect_door("Use Door", args, compiler);
 
     let description = "Opens, shuts, locks or unlocks a door from afar, as a switch does. It needs no key.";
     let order_door = declare("OrderDoor", description, "Tell the door[ {door}] to {order}").param(Param::choice(
@@ -53,6 +54,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
             Status::Succeeded
         }
     });
+    registry.latest().check = |args, compiler| expect_door("Order Door", args, compiler);
 
     let states =
         [("Open", "open"), ("Shut", "shut"), ("Locked", "locked"), ("Unlocked", "unlocked"), ("Passable", "passable")];
@@ -68,6 +70,11 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
             })
         }
     });
+    registry.latest().check = |args, compiler| expect_door("Door Is", args, compiler);
+}
+
+fn expect_door(user: &str, args: &Args, compiler: &mut Compiler) {
+    compiler.expects(user, Expected::Door, &args.fixed::<Arc<str>>("door").unwrap_or_default());
 }
 
 struct WhichDoor {

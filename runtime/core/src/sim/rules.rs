@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 /// Goes up whenever the same project, seed and inputs give another run or another hash, and whenever the layout of
 /// [`PathState`] changes. `tests/golden-hashes.txt` holds the hashes for this number. Format 1 counts as 0.
-pub const RULES_VERSION: u32 = 3;
+pub const RULES_VERSION: u32 = 4;
 
 /// Paths and avoidance state in a file. Under other rules they are not read, and agents plan again.
 #[derive(Clone, Default, Serialize, Deserialize)]

@@ -1,4 +1,4 @@
-//! Checks that the directors, spawners, routes, states and squads that nodes depend on exist.
+//! Checks that the directors, spawners, doors, routes, states and squads that nodes depend on exist.
 
 use std::collections::BTreeSet;
 
@@ -18,7 +18,9 @@ pub(super) fn check_expectations<H: Host>(assets: &Assets, library: &Library<H>,
     let mut directors = BTreeSet::new();
     let mut spawners = BTreeSet::new();
     let mut routes = BTreeSet::from([""]);
+    let mut doors = BTreeSet::from([""]);
     for level in assets.paths().filter_map(|path| assets.level(path)) {
+        doors.extend(level.doors.iter().map(|door| door.name.as_str()));
         routes.extend(level.routes.iter().map(|route| route.name.as_str()));
         // The warning names only the first entity of a level that runs some logic without a squad.
         let mut logic_without_squad = BTreeSet::new();
@@ -45,6 +47,7 @@ pub(super) fn check_expectations<H: Host>(assets: &Assets, library: &Library<H>,
     for (what, problem, known) in [
         (Expected::Director, "no level has a tension director", directors),
         (Expected::Spawner, "no level has a spawner", spawners),
+        (Expected::Door, "no level has a door", doors),
         (Expected::Route, "no level has a route", routes),
         (Expected::State, "no machine has a state", assets.state_names()),
     ] {
