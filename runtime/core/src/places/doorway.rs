@@ -178,17 +178,20 @@ impl Probe<'_> {
             return None;
         }
         let across = Vec3::Y.cross(normal);
-        let is_beyond_jambs = |depth: f32| {
-            let point = middle - normal * depth.max(0.005);
+        let is_beyond_jambs = |direction: Vec3, depth: f32| {
+            let point = middle + direction * depth.max(0.005);
             [across, -across].iter().any(|&side| self.hit(point, side * (width / 2.0 + 0.08)).is_none())
         };
-        let thickness = first_where(THICKEST_WALL, is_beyond_jambs);
-        let depth = thickness.unwrap_or(0.2);
+        // The jambs may also reach out in front of the face: a frame does, and so does a wall that was seen from inside.
+        let front = first_where(2.0 * FRAME_DEPTH, |depth| is_beyond_jambs(normal, depth))?;
+        let back = first_where(THICKEST_WALL, |depth| is_beyond_jambs(-normal, depth));
+        let thickness = back.map(|back| front + back);
+        let depth = back.unwrap_or(0.2);
         let is_open = self.hit(middle + normal * 0.4, normal * -(depth + 0.8)).is_none();
         if !is_open || (thickness.is_none() && wall_ends < 2) {
             return None;
         }
-        Some(Opening { middle: middle - normal * depth / 2.0, across, width, thickness })
+        Some(Opening { middle: middle + normal * (front - depth) / 2.0, across, width, thickness })
     }
 
     /// How far above the opening's middle it ends. A ray straight up would miss a lintel that has no thickness.

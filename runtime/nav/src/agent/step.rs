@@ -52,8 +52,11 @@ impl NavAgent {
             return;
         }
         let here = self.feet_of(pose);
-        let footing =
-            self.find_footing(mesh, here, self.position != Some(pose.position)).unwrap_or(Footing::Open(here));
+        let footing = match self.find_footing(mesh, here, self.position != Some(pose.position)) {
+            // On the sill it could walk on until its eyes are in the leaf.
+            Some(Footing::Mesh(mesh, feet)) => Footing::Mesh(mesh, mesh.clear_of_shut_door(feet)),
+            other => other.unwrap_or(Footing::Open(here)),
+        };
         self.route.forbidden = mesh.map(|mesh| mesh.forbidden_by(&self.settings.filter)).unwrap_or_default();
         let wanted = if self.is_trapped() { Vec2::ZERO } else { ground(velocity) };
         self.door_at_hand = None;

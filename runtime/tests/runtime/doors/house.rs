@@ -18,7 +18,10 @@ pub struct House {
     /// The x of each doorway, in rising order, with the further fields of its door if it has one.
     pub doorways: Vec<(f32, Option<String>)>,
     pub pieces: String,
+    pub doors: String,
     pub entities: String,
+    /// Further fields of the level.
+    pub more: String,
     pub files: Vec<(&'static str, String)>,
 }
 
@@ -33,7 +36,9 @@ impl House {
             thickness: random.between(0.1, 0.5),
             doorways: vec![(0.0, Some(door.to_owned()))],
             pieces: String::new(),
+            doors: String::new(),
             entities: String::new(),
+            more: String::new(),
             files: Vec::new(),
         }
     }
@@ -68,7 +73,7 @@ impl House {
     }
 
     pub fn project(&self) -> Project {
-        let (mut pieces, mut doors) = (self.pieces.clone(), String::new());
+        let (mut pieces, mut doors) = (self.pieces.clone(), self.doors.clone());
         let mut left = -32.0;
         for (index, (x, door)) in self.doorways.iter().enumerate() {
             let sides = [x - self.width / 2.0, x + self.width / 2.0];
@@ -82,7 +87,7 @@ impl House {
         }
         pieces += &self.block("Wall", [left, 32.0], [0.0, 3.0], self.thickness);
         let files = Vec::from_iter(self.files.iter().map(|(path, text)| (*path, text.as_str())));
-        project_with(&pieces, &format!("doors: [{doors}], entities: [{}]", self.entities), &files)
+        project_with(&pieces, &format!("{} doors: [{doors}], entities: [{}]", self.more, self.entities), &files)
     }
 
     pub fn start(self) -> Run {

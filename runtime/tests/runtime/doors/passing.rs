@@ -106,6 +106,35 @@ fn agents_plan_again_when_a_lock_or_their_keys_change_and_no_polygon_changes() {
 }
 
 #[test]
+fn doors_are_in_the_navmesh_of_every_profile() {
+    let mut house = House::new(9, "locked: true, key_teams: [1], shut_behind: true");
+    house.more = r#"profiles: [(name: "Small", bake: (agent_radius: 0.2))],"#.to_owned();
+    for (name, x, team) in [("Keyless", 2.0, 0), ("Holder", -2.0, 1)] {
+        let (at, movement) = (super::house::text(house.at(x, 3.0)), r#"(profile: "Small", radius: 0.2)"#);
+        house.entities += &format!(r#"(name: "{name}", position: {at}, team: {team}, movement: {movement}),"#);
+    }
+    let mut run = house.start();
+    assert!(run.go("Holder", 0.0, -4.0).arrives("Holder") && !run.go("Keyless", 2.0, -4.0).arrives("Keyless"));
+    assert_eq!([run.count("Holder opens D0"), run.count("Holder shuts D0")], [1, 1]);
+}
+
+#[test]
+fn one_leaf_of_a_double_door_can_be_locked_and_the_other_open() {
+    for seed in 0..4 {
+        let mut house = House::new(seed, "");
+        house.width = 2.4;
+        house.doorways[0].1 = None;
+        for (index, x) in [-0.6, 0.6].into_iter().enumerate() {
+            let (at, is_open) = (super::house::text(house.at(x, 0.0)), seed % 2 == index as u64);
+            let state = format!("open: {is_open}, locked: true, width: 1.2, yaw: {}", house.yaw);
+            house.doors += &format!(r#"(name: "D{index}", position: {at}, {state}),"#);
+        }
+        let x = if seed % 2 == 0 { 2.0 } else { -2.0 };
+        assert!(house.with("A", [x, 3.0], "").start().go("A", x, -3.0).arrives("A"), "seed {seed}");
+    }
+}
+
+#[test]
 fn each_of_hundreds_of_doors_can_have_its_own_key() {
     let place = |index: i32| Vec3::new((index % 18) as f32 * 2.0 - 17.0, 0.0, (index / 18) as f32 * 2.0 - 17.0);
     let door = |index| {
@@ -149,7 +178,7 @@ fn a_driven_agent_opens_the_door_that_it_walks_into_unless_that_is_locked() {
         // One who is put right against the leaf can step back, but not through.
         if is_locked {
             run.warp("A", 0.0, 0.1).drive("A", 0.0, -6.0).ticks(20);
-            assert!(run.place("A").z > -0.01 && run.go("A", 0.0, 3.0).arrives("A"), "seed {seed}");
+            assert!(run.place("A").z > 0.3 && run.go("A", 0.0, 3.0).arrives("A"), "seed {seed}");
         }
     }
 }

@@ -20,7 +20,7 @@ fn findings(project: &Project) -> Vec<String> {
 
 #[test]
 fn a_doorway_is_found_from_any_point_near_it() {
-    for seed in 0..40 {
+    for seed in 0..100 {
         let random = &mut Random::new(seed, 0);
         let mut house = House::new(seed, "");
         house.width = random.between(0.7, 2.5);
