@@ -77,11 +77,13 @@ impl NavAgent {
 
     /// Along the path, up to its next link.
     fn distance_to_sill(&self, mesh: &NavMesh, leaf: Leaf, here: Vec3, range: f32) -> Option<f32> {
-        let half_size = mesh.sill_half_size(leaf) - GRAZE;
+        let [left, right] = mesh.sill_ends(leaf);
+        let half_size = Vec2::new((right - left) / 2.0, mesh.sill_depth()) - GRAZE;
+        let to_local = |point: Vec3| leaf.to_local(point) - Vec2::X * left.midpoint(right);
         let mut walked = 0.0;
-        let mut from = leaf.to_local(here);
+        let mut from = to_local(here);
         for (corner, point) in self.route.path.points.iter().enumerate().skip(self.route.next) {
-            let to = leaf.to_local(point.position);
+            let to = to_local(point.position);
             let length = from.distance(to);
             if let Some(share) = entry_into_sill(from, to, half_size) {
                 return Some(walked + share * length).filter(|&distance| distance <= range);

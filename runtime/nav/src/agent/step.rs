@@ -335,8 +335,14 @@ impl NavAgent {
             Steering::Free | Steering::AtRest => false,
         };
         let moved = if self.mover == Mover::Game { ground(self.velocity) * dt } else { ground(feet - here) };
-        let progress = if stride > 0.0 { moved.dot(ground(heading)) / stride } else { 1.0 };
-        match self.stuck_detector.update(left, progress, self.speed, is_in_traffic, dt) {
+        let mut progress = if stride > 0.0 { moved.dot(ground(heading)) / stride } else { 1.0 };
+        let mut intended_speed = self.speed;
+        if door.is_some_and(|(_, door)| door.distance <= ROUNDING) {
+            // It has braked for a door that it cannot open.
+            progress = 0.0;
+            intended_speed = self.top_speed();
+        }
+        match self.stuck_detector.update(left, progress, intended_speed, is_in_traffic, dt) {
             StuckAction::Continue => {}
             StuckAction::Replan => self.crowd_slot.request_path(),
             StuckAction::GiveUp => return (feet, Some(self.finish(false))),

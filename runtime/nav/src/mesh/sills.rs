@@ -123,6 +123,23 @@ impl NavMesh {
         Vec2::new(leaf.door.width / 2.0, 0.0) + self.sill_depth()
     }
 
+    /// Where a sill ends along its door's own X. It stops at the leaf of a door beside it.
+    pub(crate) fn sill_ends(&self, leaf: Leaf) -> [f32; 2] {
+        let (half_width, depth) = (leaf.door.width / 2.0, self.sill_depth());
+        let mut ends = [-half_width - depth, half_width + depth];
+        self.doors.for_each_near(ground(leaf.door.position), half_width + depth, |other| {
+            let middle = leaf.to_local(other.door.position);
+            let gap = middle.x.abs() - other.door.width / 2.0 - half_width;
+            let is_in_line = middle.y.abs() < depth
+                && leaf.normal().dot(other.normal()).abs() > 0.9
+                && (other.door.position.y - leaf.door.position.y).abs() < SILL_HEIGHT;
+            if is_in_line && middle.x.abs() > half_width && gap < depth {
+                ends[usize::from(middle.x > 0.0)] = (half_width + gap.max(0.0)).copysign(middle.x);
+            }
+        });
+        ends
+    }
+
     /// Whether a door that is less than half open is on a line.
     pub(crate) fn has_shut_door_between(&self, from: Vec3, to: Vec3) -> bool {
         let mut has_door = false;

@@ -157,7 +157,12 @@ impl Run {
             for (id, from) in before {
                 let Some(entity) = world.entity(id) else { continue };
                 let to = entity.pose().position;
-                let is_through = shut.iter().any(|door| door.crossing(from + Vec3::Y, to + Vec3::Y).is_some());
+                let is_through = shut.iter().any(|door| {
+                    let leaf = door.definition();
+                    // A path through one half of a double door may touch the edge of the other half.
+                    let is_inside = |share| from.lerp(to, share).distance(leaf.position) < leaf.width / 2.0 - 0.02;
+                    door.crossing(from + Vec3::Y, to + Vec3::Y).is_some_and(is_inside)
+                });
                 assert!(!is_through || from.distance(to) > 0.5, "{} passed a shut door at {to}", entity.name());
                 if let Some(nav) = entity.nav().filter(|nav| nav.mover == prowl_runtime::nav::Mover::Game) {
                     let pose = Pose { position: to + nav.desired_velocity() / 60.0, yaw: 0.0 };
