@@ -18,7 +18,7 @@ use crate::theme::{self, scene as colors};
 const MAX_LABELS: usize = 20;
 
 impl Canvas {
-    /// Draws the agents' debug shapes. Range circles are clipped to the `level` bounds.
+    /// Draws the agents' debug shapes. Range circles and the edges of sight are clipped to the `level` bounds.
     fn debug_shapes<'a>(&self, shapes: impl Iterator<Item = &'a (Shape, Ink)>, level: Option<Bounds>) {
         let is_over_level = |at: &Vec3| level.is_none_or(|it| at.clamp(it.min, it.max).with_y(at.y) == *at);
         for (shape, ink) in shapes {
@@ -39,6 +39,11 @@ impl Canvas {
                 _ => (1.6, colors::PATH.gamma_multiply(0.85)),
             };
             match (shape, ink) {
+                (Shape::Line(points), Ink::Sight) => {
+                    for ends in points.windows(2).filter(|ends| ends.iter().all(is_over_level)) {
+                        self.line(ends, (width, color));
+                    }
+                }
                 (Shape::Line(points), _) => self.line(points, (width, color)),
                 (&Shape::Circle(center, radius), Ink::Hearing | Ink::Reach) => {
                     for dash in circle(center, radius).chunks(2) {
