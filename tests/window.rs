@@ -57,7 +57,7 @@ fn the_start_page_leads_to_samples_recent_projects_and_a_new_one() {
 fn the_palette_offers_only_what_can_be_done_and_the_menus_have_it_too() {
     let folder = guard_project();
     let mut editor = Driver::open(folder.path());
-    assert!(editor.command("make a noise").shows("Nothing matches"));
+    assert!(editor.command("deal damage").shows("Nothing matches"));
     editor.press(Modifiers::NONE, Key::Escape).command("play").command("noise make");
     assert!(editor.shows("By the player"));
     assert!(!editor.pick("Run", "Stop").shows("By the player"));
