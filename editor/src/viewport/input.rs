@@ -7,7 +7,7 @@ use super::Viewport;
 use super::driving::held_keys;
 use super::gizmo::GizmoDrag;
 use super::handles::Handle;
-use crate::commands::{Placeable, Request, StimulusKind, UiState};
+use crate::commands::{Placeable, Request, UiState};
 use crate::editors::level::edits::{move_selected_to, place_in_level, selected_position};
 use crate::editors::level::placement::selection_flies;
 use crate::session::{Selection, Session};
@@ -27,8 +27,8 @@ impl Viewport {
         if self.placing.is_some() {
             self.probe = None;
         }
-        let needs_run = self.stimulus_tool.armed == Some(StimulusKind::Damage);
-        if (needs_run && session.play.is_none()) || self.placing.is_some() || self.probe.is_some() {
+        let was_playing = std::mem::replace(&mut self.was_playing, session.play.is_some());
+        if (was_playing && session.play.is_none()) || self.placing.is_some() || self.probe.is_some() {
             self.stimulus_tool.armed = None;
         }
         self.pointer = response.hover_pos().map(|pointer| (pointer, rect));

@@ -84,6 +84,8 @@ pub struct Viewport {
     is_following: bool,
     /// The right button is held, so letters fly the camera.
     pub is_flying: bool,
+    /// Stopping a run puts away the noise and damage tools.
+    was_playing: bool,
     shown_level: Option<AssetPath>,
 }
 
