@@ -58,6 +58,7 @@ mod scripts;
 mod sight;
 mod snapshots;
 mod spawning;
+mod spelling;
 #[path = "../../nav/tests/nav/square_gltf.rs"]
 mod square_gltf;
 mod steering;

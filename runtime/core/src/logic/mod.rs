@@ -58,8 +58,7 @@ pub(crate) use project_names::ProjectNames;
 pub use registry::Registry;
 pub(crate) use registry::{Builder, ConditionFn, Entry, Flow, InputFn, Outcomes};
 pub use sense_keys::{SenseKey, SenseKeys};
-pub(crate) use spelling::Speller;
-pub use spelling::{did_you_mean, is_identifier};
+pub use spelling::{Speller, did_you_mean, is_identifier};
 pub(crate) use trace::Trace;
 pub use trace::{
     Decision, NodeInputs, NodeRef, Outcome, Reading, TraceOptions, Traced, TransitionRequirement, Verdict,

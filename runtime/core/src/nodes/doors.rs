@@ -6,7 +6,9 @@ use glam::Vec3;
 use prowl_base::hash;
 
 use super::order::{Order, pace_param};
-use crate::logic::{Arg, Args, Bound, Compiler, Context, Declaration, Ending, Expected, Param, Registry, Status, Task, Value};
+use crate::logic::{
+    Arg, Args, Bound, Compiler, Context, Declaration, Ending, Expected, Param, Registry, Status, Task, Value,
+};
 use crate::places::DoorOrder;
 use crate::sim::doors::DoorState;
 use crate::sim::{Input, Sim};

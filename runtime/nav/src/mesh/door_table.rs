@@ -44,10 +44,8 @@ impl KeyRing {
     pub const EMPTY: Self = Self(0);
     /// Opens every door.
     pub const MASTER: Self = Self(1);
-    /// Opens nothing, and passes the doors that are at least half open, as a sound does.
-    pub const SOUND: Self = Self(2);
     /// Opens nothing, and passes the doors that are fully open, as a step does.
-    pub(crate) const STEP: Self = Self(3);
+    pub(crate) const STEP: Self = Self(2);
 }
 
 /// How far open a door is.
@@ -205,7 +203,6 @@ impl DoorTable {
         let status = self.status(door);
         match ring {
             KeyRing::MASTER => false,
-            KeyRing::SOUND => status.aperture == Aperture::Shut,
             KeyRing::STEP => status.stops_bodies(),
             _ => {
                 let fits = |held: &Vec<DoorKey>| {
@@ -221,7 +218,7 @@ impl DoorTable {
     pub(crate) fn may_bar(&self, ring: KeyRing) -> bool {
         match ring {
             KeyRing::MASTER => false,
-            KeyRing::SOUND | KeyRing::STEP => self.stops_bodies(),
+            KeyRing::STEP => self.stops_bodies(),
             _ => !self.statuses.needing_key.is_empty(),
         }
     }

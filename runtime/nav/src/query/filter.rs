@@ -168,7 +168,7 @@ impl Query<'_> {
         let highest = *AreaRule::COSTS.end();
         if doors.bars(door, self.forbidden.keys) {
             highest.into()
-        } else if doors.status(door).stops_bodies() && self.forbidden.keys != KeyRing::SOUND {
+        } else if doors.status(door).stops_bodies() {
             (doors.leaf(door).door.cost / (2.0 * self.mesh.sill_depth())).min(highest).into()
         } else {
             0.0

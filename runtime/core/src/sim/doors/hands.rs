@@ -1,7 +1,6 @@
 //! What an agent can do with doors, and what it can know of them.
 
 use glam::Vec3;
-use prowl_nav::{Filter, KeyRing, Query};
 
 use super::DoorState;
 use crate::places::DoorOrder;
@@ -50,13 +49,6 @@ impl Body {
         if let Some(door) = door.filter(|door| !door.swing.is_opening) {
             self.request(RequestKind::OpenDoor, door.name().clone());
         }
-    }
-}
-
-impl View {
-    /// Navmesh queries to which every door that is not open is a wall, whatever the keys. Open doors cost nothing.
-    pub fn query_with_doors_as_walls(&self, profile: Option<&str>) -> Option<Query<'_>> {
-        Some(self.stage.mesh(profile)?.query(&Filter::default()).with_keys(KeyRing::SOUND))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 use prowl_base::math::ground;
-use prowl_nav::Filter;
+use prowl_nav::{Filter, KeyRing};
 
 use super::surroundings::{Blocked, Medium, Surroundings};
 use crate::perception::{HeardNoise, Hearing, Noise};
@@ -93,7 +93,7 @@ impl<'a> Surroundings<'a> {
         let up = Vec3::Y * EAR_HEIGHT;
         let is_open = |from: Vec3, to: Vec3| self.first_door(from + up / 2.0, to + up / 2.0, Medium::Sound).is_none();
         let mesh = self.stage.mesh(None)?;
-        let query = mesh.query(&Filter::default());
+        let query = mesh.query(&Filter::default()).with_keys(KeyRing::MASTER);
         let walk = query.short_walk([noise, feet], longest * WALK_FACTOR + WALK_EXTRA, &is_open)?;
         let (&first, &last) = (walk.first()?, walk.last()?);
         // An end that is off the navmesh must not have been moved through a wall.
