@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Remakes docs/images. The tutorial's are taken by following it in a real window, so this also proves that it works.
+# Remakes docs/images. The tutorials' are taken by following them in a real window, so this also proves that they work.
 # Needs xvfb, xauth, xdotool and imagemagick. PROWL names a program to use in place of a release build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -18,7 +18,15 @@ trap '[ -z "$editor" ] || kill "$editor"; rm -rf "$scratch"' EXIT
 export PROWL_HOME=$scratch/home
 
 # The software renderer is slow, and egui takes a press and a release in one frame for no drag.
-rest() { sleep "${1:-0.8}"; }
+rest() { if [ -n "${is_editing:-}" ]; then settle; else sleep "${1:-0.8}"; fi; }
+# Waits until the editor has drawn its last frame, however busy the machine is. An editor that plays never has.
+settle() {
+    local quiet=0 tries=0
+    while ((quiet < 4 && tries++ < 300)); do
+        sleep 0.025
+        if grep -qs ') [RD] ' /proc/"$editor"/task/*/stat; then quiet=0; else quiet=$((quiet + 1)); fi
+    done
+}
 start() {
     [ -z "$editor" ] || { kill "$editor" && wait "$editor" || true; }
     rm -rf "$PROWL_HOME"
@@ -26,14 +34,30 @@ start() {
     editor=$!
     window=$(timeout 60 xdotool search --sync --onlyvisible --all --pid "$editor" --name ' - Prowl')
     xdotool windowmove "$window" 0 0 windowfocus "$window"
-    rest 2
+    sleep 2 && rest
 }
 point() { xdotool mousemove "$1" "$2" && rest 0.3; }
-click() { point "$1" "$2" && xdotool click 1 && rest; }
+click() {
+    if [ -n "${is_editing:-}" ]; then xdotool mousemove "$1" "$2"; else point "$1" "$2"; fi
+    xdotool click 1 && rest
+}
 press() { xdotool key "$1" && rest; }
-enter() { xdotool type --delay 40 "$1" && rest && press Return; }
+enter() { xdotool type --delay 40 -- "$1" && rest && press Return; }
 command() { press ctrl+p && enter "$1"; }
-fill() { click "$1" "$2" && press ctrl+a && enter "$3"; }
+# A field that has the focus takes text and Enter in one frame.
+submit() { xdotool type --delay 0 -- "$1" && press Return; }
+fill() { click "$1" "$2" && press ctrl+a && submit "$3"; }
+# Types numbers into a field and those after it. A click or Tab selects the old number.
+numbers() {
+    click "$1" "$2"
+    for value in "${@:3:$#-3}"; do xdotool type -- "$value" && rest && press Tab; done
+    submit "${!#}"
+}
+choose() { click "$1" "$2" && submit "$3"; }
+# Picks from a list that is too short to have a search field. The first entry is 0.
+pick() { click "$1" "$2" && click "$1" $(($2 + 30 + 24 * $3)); }
+scroll() { point "$1" "$2" && xdotool click --repeat "$3" --delay 10 5 && rest; }
+scroll_to_top() { point "$1" "$2" && xdotool click --repeat 10 --delay 10 4 && rest; }
 drag() {
     point "$1" "$2" && xdotool mousedown 1 && rest 0.3
     for step in 1 2 3 4; do point $(($1 + ($3 - $1) * step / 4)) $(($2 + ($4 - $2) * step / 4)); done
@@ -44,11 +68,12 @@ take() { point 985 18 && rest && import -window "$window" -strip "$images/$1.png
 shoot() { "$PROWL" "${@:2}" --force --screenshot "$images/$1.png"; }
 
 tutorial() {
+    local is_editing=1
     start --size 1280x720
     take tutorial-start
     click 262 154 && enter "$scratch/my guard"
 
-    click 60 425 && click 174 425 && click 785 385
+    click 60 425 && click 174 466 && click 785 385
     press r && drag 835 384 990 400
     click 452 18
     take tutorial-wall
@@ -66,15 +91,107 @@ tutorial() {
     click 38 81 && click 100 137 && enter guard && click 545 81
     click 250 81 && fill 1190 108 Patrol && click 1190 162 && click 1150 238
     click 250 81 && fill 1190 108 Chase && click 1190 162 && click 1150 214
-    drag 380 335 380 485 && click 1075 190
-    drag 380 485 380 335 && click 1075 190 && click 1190 253 && enter "is not set"
+    drag 380 335 380 485 && click 1075 190 && choose 1190 220 target_visible
+    drag 380 485 380 335 && click 1075 190 && choose 1190 220 target_visible && choose 1190 247 "is not set"
     take tutorial-machine
 
     drag 70 205 788 302
-    click 540 18 && rest 1 && click 830 225 && rest 14 && click 540 18
+    press F10 && click 830 225 && advance 840
     take tutorial-chase
     press ctrl+s
     "$PROWL" check "$scratch/my guard" --deny-warnings
+}
+
+stealth() {
+    local is_editing=1
+    start --size 1280x720
+    click 262 154 && enter "$scratch/my heist"
+    stealth_level
+    stealth_guard
+    stealth_states
+    stealth_transitions
+    stealth_play
+    press ctrl+s
+    "$PROWL" check "$scratch/my heist" --deny-warnings
+}
+
+stealth_level() {
+    drag 1140 487 1140 716
+    point 800 200 && press t
+    command "place box" && click 720 353 && numbers 1150 135 15.4 3 0.3 -8.3 1.5 4
+    press ctrl+d && numbers 1150 162 8.3 1.5 4
+    command "place door" && click 788 353 && click 1137 374
+    command "place shadow" && click 905 440 && numbers 1190 135 0 && numbers 1150 189 7 2.5 7
+    command "place route" && click 788 275 && click 740 410 && press Escape
+    click 740 410 && numbers 1190 135 4 && click 1137 162 && numbers 1210 162 180 120
+    press ctrl+b
+}
+
+stealth_guard() {
+    click 85 157 && click 250 322 && fill 450 325 guards && numbers 450 432 1.5
+    click 52 495 && pick 1190 270 1 && pick 1190 428 1
+    # From the bottom up, because a zone that is turned on gets more fields.
+    scroll 1025 400 10 && numbers 1190 579 2 && fill 1190 498 body
+    numbers 1190 448 0.7 && numbers 1190 398 4.5 && numbers 1190 241 9 14 80
+    take stealth-level
+    scroll 1025 400 20 && click 1025 128
+    click 52 519 && scroll 1025 400 30 && click 1025 286
+}
+
+# Its name, and its first task.
+state() { click 250 81 && fill 1190 108 "$1" && choose 1070 189 "$2"; }
+
+stealth_states() {
+    click 38 81 && click 100 137 && enter guard
+    state Patrol patrol && numbers 1180 247 0.4
+    state Suspicious "recall suspect" && choose 1190 220 spot && choose 1070 255 face && choose 1190 290 spot
+    state Investigate "move to" && choose 1190 220 noise_position && choose 1070 363 "look around"
+    state Alarm search && numbers 1180 220 10 && choose 1190 274 noticed_position
+    state Search search && numbers 1180 220 18
+    state Chase "move to" && choose 1070 363 "deal damage" && numbers 1180 425 100 && numbers 1180 452 1.5
+    state Silenced "set senses" && pick 1190 220 2 && pick 1190 247 2 && choose 1070 390 "set tag" && fill 1180 425 body
+}
+
+# From a run of states to one state, by their places in the list, with the key of its condition.
+transition() {
+    click 300 $((127 + 24 * $1)) && click 360 81
+    for ((also = $1; also < $2; also++)); do pick 1190 135 "$1"; done
+    (($3 == $1 + 1)) || pick 1190 162 "$3"
+    click 1075 217
+    [ "$4" = has_target ] || choose 1190 247 "$4"
+}
+
+stealth_transitions() {
+    local patrol=0 suspicious=1 investigate=2 alarm=3 search=4 chase=5 silenced=6
+    click 360 81 && choose 1190 108 any && pick 1190 135 $silenced && click 1075 190
+    click 1190 220 && xdotool type health && rest && click 1150 323 && choose 1190 247 "at most"
+    transition $patrol $search $chase target_visible
+    transition $chase $chase $search target_visible && choose 1190 274 "is not set" && numbers 1190 390 0.5
+    transition $patrol $alarm $search has_target
+    transition $patrol $investigate $alarm noticed_position
+    transition $patrol $patrol $suspicious target_awareness && choose 1190 274 "more than" && numbers 1180 301 0.3
+    transition $patrol $suspicious $investigate heard_noise
+    transition $suspicious $suspicious $patrol target_awareness && choose 1190 274 "less than" && numbers 1180 301 0.1
+    scroll_to_top 400 400
+    transition $investigate $search $patrol has_target && choose 1190 274 "is not set" && pick 1190 417 3
+    click 85 181 && scroll 205 300 30 && click 357 75 && numbers 450 102 100
+    click 60 157 && drag 70 157 788 311
+}
+
+# Plays for so many ticks by stepping, so that a busy machine gets the same run.
+advance() { xdotool key --delay 0 --repeat "$1" F10 && rest; }
+
+stealth_play() {
+    scroll_to_top 400 400 && click 300 350
+    take stealth-machine
+    click 300 175 && point 800 200 && press t
+    # The player cannot throw while paused, so a breakpoint on Investigate pauses again.
+    press F9 && press F10 && advance 780
+    point 790 360 && xdotool key F5 sleep 1 key q && rest && press F9
+    advance 30 && click 825 362 && advance 150
+    take stealth-chase
+    click 895 385 && advance 420
+    take stealth-search
 }
 
 samples() {
@@ -126,5 +243,5 @@ attaching() {
 }
 
 # With no arguments, all.
-[ $# -gt 0 ] || set -- tutorial samples debugging attaching
+[ $# -gt 0 ] || set -- tutorial stealth samples debugging attaching
 for part; do "$part"; done
