@@ -156,3 +156,16 @@ fn the_drawn_carry_of_a_noise_fills_its_room_and_spills_through_the_doorway() {
     assert!(reaches([-5.0, 0.0, -4.0]) && reaches([2.0, 0.0, 2.0]));
     assert!(!reaches([-4.0, 0.0, 2.0]) && !reaches([0.0, 3.1, -2.0]));
 }
+
+#[test]
+fn a_noise_goes_over_the_edge_of_a_terrace_and_through_a_high_window_but_not_over_a_wall() {
+    for seed in SEEDS {
+        let wall = |height| Posed::new(seed).slab("Wall", [-12.0, 0.0, -0.15], [12.0, height, 0.15]);
+        let terrace = Posed::new(seed).slab("Terrace", [-12.0, 0.0, -12.0], [12.0, 3.0, 0.0]);
+        let window = wall(1.8).slab("Lintel", [-12.0, 2.6, -0.15], [12.0, 3.0, 0.15]);
+        for (level, height, is_heard) in [(terrace, 3.0, true), (window, 0.0, true), (wall(1.8), 0.0, false)] {
+            let mut world = listening(level.clone(), [0.0, 0.0, 1.0]).start();
+            assert_eq!(hear(&mut world, level.at([0.0, height, -4.0]), 9.0).is_some(), is_heard, "seed {seed}");
+        }
+    }
+}

@@ -199,3 +199,31 @@ fn the_checker_warns_only_where_a_move_to_can_follow_a_target_that_is_out_of_sig
     assert!(cheats("sight: ()", "a.machine.ron", "MoveTo()", "has_target"));
     assert!(!cheats("sight: ()", "a.machine.ron", "MoveTo()", "target_visible"));
 }
+
+#[test]
+fn a_patrol_skips_a_waypoint_behind_a_locked_door() {
+    for seed in 0..3 {
+        let level = Posed::new(seed).wall_with_gap([-0.6, 0.6], 0.0).placed(
+            "doors",
+            "Vault",
+            [0.0; 3],
+            "width: 1.2, locked: true",
+        );
+        let route =
+            [[-3.0, 0.0, 3.0], [0.0, 0.0, -3.0], [3.0, 0.0, 3.0]].map(|at| format!("(position: {})", level.text(at)));
+        let guard = format!("{GUARD}, route: [{}]", route.join(", "));
+        let lines =
+            level.entity("A", [-3.0, 0.0, 3.0], &guard).file("a.tree.ron", "(root: Patrol())").start().run(1200);
+        let count = |wanted: &str| lines.iter().filter(|line| *line == wanted).count();
+        assert!(count("arrives") >= 6 && (2..6).contains(&count("finds no way to its goal")), "{lines:?}");
+    }
+}
+
+#[test]
+fn why_names_the_lock_that_use_door_fails_at() {
+    let tree = r#"(root: Sequence(children: [UseDoor(door: "Vault"), Wait(seconds: 9)]))"#;
+    let level =
+        Posed::new(0).wall_with_gap([-0.6, 0.6], 0.0).placed("doors", "Vault", [0.0; 3], "width: 1.2, locked: true");
+    let why = crate::posed::why_after(&level.entity("A", [0.0, 0.0, 1.0], GUARD).file("a.tree.ron", tree), 90, |_| {});
+    assert!(why.contains("the door “Vault” is locked, and A lacks its key"), "{why}");
+}

@@ -1,7 +1,7 @@
 //! The Patrol task.
 
 use glam::Vec3;
-use prowl_nav::Path;
+use prowl_nav::{KeyRing, NavStatus, Path, PathTest, Query};
 
 use super::order::{Order, on_floor, pace_param};
 use crate::logic::{Bound, Context, Declaration, Ending, Outcomes, Param, Registry, Status, Task};
@@ -22,7 +22,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     let modes = [("Loop", "in a loop"), ("PingPong", "back and forth"), ("Forward", "once")];
     let description = "Walks the agent's route, and does what each waypoint says. Starts at the nearest point. \
                        After an interruption it goes on with its leg, if the agent is still near that. \
-                       Fails with no route, or at a point that cannot be reached.";
+                       Skips points behind a locked door. Fails with no route, or at another point that cannot be reached.";
     let declaration = Declaration::new("Patrol", description)
         .listed_under("Movement", "path")
         .summary("Patrol the route {mode}[, at {pace}]")
@@ -93,6 +93,20 @@ impl Patrol {
         Some(InterruptedLeg { from, to, is_backward, left_at: cx.agent.pose().position })
     }
 
+    /// The next leg that can be walked, if only a locked door has kept the agent from its waypoint.
+    fn leg_past_locked_doors(&self, leg: &Leg, cx: &mut Context<Sim>) -> Option<u64> {
+        leg.order.nav_agent(cx).filter(|nav| nav.status() == NavStatus::Failed)?;
+        let (route, query) = (cx.agent.body.route(cx.agent.view), cx.agent.query()?);
+        let can_walk = |number: u64, query: Query| {
+            let goal = self.point(number, route.len()).map(|point| on_floor(route[point].position, cx));
+            goal.is_some_and(|goal| query.path_exists(cx.agent.pose().position, goal, PathTest::Exact) == Ok(true))
+        };
+        if can_walk(leg.number, query) || !can_walk(leg.number, query.with_keys(KeyRing::MASTER)) {
+            return None;
+        }
+        (1..2 * route.len() as u64).map(|ahead| leg.number.saturating_add(ahead)).find(|&next| can_walk(next, query))
+    }
+
     fn start_leg(&self, number: u64, cx: &mut Context<Sim>) -> Leg {
         let route = cx.agent.route();
         let goal = self.point(number, route.len()).map(|point| route[point].position);
@@ -106,7 +120,7 @@ fn is_near_leg(from: Vec3, to: Vec3, left_at: Vec3, cx: &Context<Sim>) -> bool {
     let here = cx.agent.pose().position;
     let query = cx.agent.query();
     let is_near = |point: Vec3| {
-        let walk = |query: &prowl_nav::Query| query.path_length(here, point).ok().flatten();
+        let walk = |query: &Query| query.path_length(here, point).ok().flatten();
         here.distance(point) <= NEAR_LEG
             && query.as_ref().is_none_or(|query| walk(query).is_some_and(|length| length <= NEAR_LEG))
     };
@@ -159,6 +173,12 @@ impl Task<Sim> for Patrol {
             let waypoint = self.point(leg.number, count).map(|point| route[point].clone()).unwrap_or_default();
             if !is_visiting {
                 let status = leg.order.status(cx);
+                if status == Status::Failed
+                    && let Some(number) = self.leg_past_locked_doors(leg, cx)
+                {
+                    *leg = self.start_leg(number, cx);
+                    return Status::Running;
+                }
                 if status != Status::Succeeded {
                     return status;
                 }

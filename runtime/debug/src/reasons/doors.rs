@@ -36,6 +36,17 @@ pub(super) fn of_locked_door(goal: Vec3, agent: EntityRef) -> Option<String> {
     })
 }
 
+/// Why the agent cannot work the door with this name by hand, or else the door beside it.
+pub(crate) fn of_missing_key(name: Option<&str>, agent: EntityRef) -> Option<String> {
+    let here = agent.feet().position;
+    let nearest = || agent.world.doors().min_by(|a, b| a.distance_to(here).total_cmp(&b.distance_to(here)));
+    let door =
+        name.map_or_else(nearest, |name| agent.world.door(name)).filter(|door| !agent.has_key_to(door.name()))?;
+    let state = if door.is_locked() { "is locked" } else { "needs a key to be locked" };
+    let keys = keys_of(door.definition()).map(|keys| format!(": {keys}")).unwrap_or_default();
+    Some(format!("the door “{}” {state}, and {} lacks its key{keys}", door.name(), agent.name()))
+}
+
 fn keys_of(door: &Door) -> Option<String> {
     let tags = door.key_tags.iter().map(|tag| format!("the tag `{tag}`"));
     let keys = Vec::from_iter(tags.chain(door.key_teams.iter().map(|team| format!("team {team}"))));

@@ -1,7 +1,7 @@
 //! The sentences that the answers to "why?" are built from. They are the same for every kind of brain.
 
 pub(crate) mod causes;
-mod doors;
+pub(crate) mod doors;
 pub(crate) mod movement;
 pub(crate) mod perception;
 pub(crate) mod squad;

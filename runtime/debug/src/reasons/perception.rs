@@ -188,10 +188,12 @@ fn why_unseen(other: EntityRef, agent: EntityRef, sight: &Sight) -> String {
 fn why_in_no_zone(pose: Pose, at: Vec3, sight: &Sight) -> String {
     let extents = SightZone::ALL.map(|zone| sight.extent_of(zone));
     let in_range = extents.into_iter().filter(|&(range, _)| range > 0.0 && pose.position.distance(at) <= range);
-    match in_range.map(|(_, angle)| angle).reduce(f32::max) {
-        Some(angle) => {
-            format!(" and {:.0}° to the side, and it sees {}° to each side", pose.degrees_to(at), number(angle / 2.0))
-        }
-        None => format!(" and sight range is {} m", number(sight.range)),
+    let Some(angle) = in_range.map(|(_, angle)| angle).reduce(f32::max) else {
+        return format!(" and sight range is {} m", number(sight.range));
+    };
+    let aside = pose.degrees_to(at);
+    if sight.peripheral_range > 0.0 && aside <= sight.peripheral_angle / 2.0 {
+        return format!(" and {aside:.0}° to the side, where it sees only {} m far", number(sight.peripheral_range));
     }
+    format!(" and {aside:.0}° to the side, and it sees {}° to each side", number(angle / 2.0))
 }

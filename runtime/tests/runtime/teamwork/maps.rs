@@ -68,15 +68,15 @@ fn a_map_goes_up_stairs_and_over_links_and_not_through_walls_or_floors() {
 }
 
 #[test]
-fn a_map_goes_through_a_shut_door_but_not_through_a_locked_one_even_if_the_searcher_has_the_key() {
+fn a_map_of_a_noise_goes_through_the_doors_that_its_searcher_can_open() {
     let wall = r#"(name: "West", shape: Box(5.4, 3, 0.2), position: (-3.3, 1.5, -2)),
         (name: "East", shape: Box(5.4, 3, 0.2), position: (3.3, 1.5, -2))"#;
-    for is_locked in [false, true] {
+    for (is_locked, team, passes) in [(false, 7, true), (true, 7, false), (true, 0, true)] {
         let door = format!(
-            r#"doors: [(name: "Vault", position: (0, 0, -2), width: 1.2, locked: {is_locked}, key_teams: [0])],"#
+            r#"doors: [(name: "Vault", position: (0, 0, -2), width: 1.2, locked: {is_locked}, key_teams: [{team}])],"#
         );
         let mut world = heard(&format!("{}{door}", floor(12.0, wall)), Vec3::Z);
-        assert_eq!(world.wait(5.0).map("A").cells().any(|cell| cell.position.z < -2.0), !is_locked);
+        assert_eq!(world.wait(5.0).map("A").cells().any(|cell| cell.position.z < -2.0), passes);
     }
 }
 
@@ -98,7 +98,7 @@ fn a_map_leans_the_way_that_the_target_was_going() {
 fn a_look_wipes_only_what_is_in_range_in_the_cone_and_not_behind_a_wall_or_in_far_shadow() {
     let wall = r#"(name: "Wall", shape: Box(3, 3, 0.2), position: (-3, 1.5, -5))"#;
     let shadows = r#"shadows: [(name: "Dark", visibility: 0.2, volume: (shape: Box(3, 3, 3), position: (4, 0, -7))),
-        (name: "Near", visibility: 0.2, volume: (shape: Box(1, 3, 1), position: (0.5, 0, -1.5)))],"#;
+        (name: "Near", visibility: 0.3, volume: (shape: Box(1, 3, 1), position: (0.5, 0, -1.5)))],"#;
     let entities = agent("A", Vec3::ZERO, "sight: (range: 10, angle: 100), hearing: ()");
     let mut world = start(&project(&format!("{}{shadows} entities: [{entities}]", floor(30.0, wall)), WATCH, "", &[]));
     world.send(noise(Vec3::new(0.0, 0.0, 8.0))).wait(10.0);

@@ -209,3 +209,17 @@ fn a_query_scores_by_the_map_and_claims_its_answer_for_its_branch() {
     let ([a, b, _], claims) = spots(0.0);
     assert!(claims == 0 && a == b);
 }
+
+#[test]
+fn a_searcher_finds_a_player_who_stands_still_in_a_dark_shadow() {
+    let shadow = r#"shadows: [(name: "Dark", visibility: 0.1, volume: (shape: Box(5, 3, 5), position: (2, 0, -2)))],"#;
+    for seed in 0..8 {
+        let place = Vec3::new(2.0, 0.0, -2.0) + Random::new(seed, 0).in_disc(2.0);
+        let senses = format!("sight: (notice_time: {}), hearing: ()", 3 * (seed % 2));
+        let entities = agent("A", Vec3::new(-4.0, 0.0, 4.0), &senses) + player(place, "").as_str();
+        let root = format!("Repeat(children: [{SEARCH}])");
+        let mut world = start(&project(&format!("{}{shadow} entities: [{entities}]", floor(12.0, "")), &root, "", &[]));
+        world.send(noise(Vec3::ZERO));
+        assert!(world.seconds_until(120.0, |world| world.sees_player("A")).is_some(), "seed {seed}");
+    }
+}

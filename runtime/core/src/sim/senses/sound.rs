@@ -20,6 +20,8 @@ const WALK_EXTRA: f32 = 1.5;
 /// A wall is searched for a window in steps of this many meters, and up to this many to each side.
 const WINDOW_STEP: f32 = 0.25;
 const WINDOW_STEPS: u32 = 40;
+/// It is searched at these many meters above the straight way.
+const WINDOW_RISES: [f32; 2] = [0.0, 0.7];
 /// In meters. Surfaces that are farther apart are two walls.
 const THICKEST_WALL: f32 = 1.5;
 /// The way through a window starts and ends this many meters from the wall.
@@ -56,7 +58,11 @@ impl<'a> Surroundings<'a> {
         if longest > distance {
             best = self.along_floor(noise.position, feet, longest);
             longest = best.map_or(longest, |best| best.length);
-            best = self.through_window(noise.position, feet, &wall, longest).or(best);
+            best = self.over_edge(noise.position, feet, longest).or(best);
+            for rise in WINDOW_RISES {
+                longest = best.map_or(longest, |best| best.length);
+                best = self.through_window(noise.position, feet, &wall, rise, longest).or(best);
+            }
         }
         match best {
             Some(Detour { length, opening }) => {
@@ -123,8 +129,25 @@ impl<'a> Surroundings<'a> {
         self.stage.rays().first_solid_hit(low, low + Vec3::Y * 2.0 * EAR_HEIGHT).is_some_and(|top| top.normal.y > 0.0)
     }
 
+    /// The way over the edge of a terrace or a balcony, between one who stands back from it and one who is below.
+    fn over_edge(self, noise: Vec3, feet: Vec3, longest: f32) -> Option<Detour> {
+        if (noise.y - feet.y).abs() < EAR_HEIGHT {
+            return None;
+        }
+        let (start, ear) = (self.raised(noise), feet + Vec3::Y * EAR_HEIGHT);
+        let [high, low] = if start.y > ear.y { [start, ear] } else { [ear, start] };
+        let level = (low - high).with_y(0.0);
+        let steps = ((level.length() / WINDOW_STEP) as u32).clamp(1, WINDOW_STEPS);
+        let bends = (1..=steps).map(|step| high + level * (step as f32 / steps as f32));
+        let bend = bends
+            .take_while(|&bend| high.distance(bend) + bend.distance(low) < longest && self.is_open(high, bend))
+            .find(|&bend| self.is_open(bend, low))?;
+        let opening = bend - Vec3::Y * EAR_HEIGHT;
+        Some(Detour { length: high.distance(bend) + bend.distance(low), opening })
+    }
+
     /// The way through an opening in one wall that nobody can walk through: a window, a hatch or a narrow gap.
-    fn through_window(self, noise: Vec3, feet: Vec3, wall: &Blocked, longest: f32) -> Option<Detour> {
+    fn through_window(self, noise: Vec3, feet: Vec3, wall: &Blocked, rise: f32, longest: f32) -> Option<Detour> {
         let (start, ear) = (self.raised(noise), feet + Vec3::Y * EAR_HEIGHT);
         let across = wall.normal.with_y(0.0).try_normalize().filter(|_| wall.normal.y.abs() < 0.5)?;
         let across = across * across.dot(ear - start).signum();
@@ -134,14 +157,16 @@ impl<'a> Surroundings<'a> {
         }
         let has_ground =
             |point: Vec3| self.stage.rays().first_solid_hit(point, point - Vec3::Y * DEEPEST_DROP).is_some();
+        // Without one, it is the top of a wall and not a window.
+        let has_lintel = |point: Vec3| !self.is_open(point, point + Vec3::Y * EAR_HEIGHT);
         let mut best: Option<Detour> = None;
         for along in [across.cross(Vec3::Y), -across.cross(Vec3::Y)] {
-            for step in 1..=WINDOW_STEPS {
-                let on_wall = wall.position + along * (step as f32 * WINDOW_STEP);
+            for step in 0..=WINDOW_STEPS {
+                let on_wall = wall.position + Vec3::Y * rise + along * (step as f32 * WINDOW_STEP);
                 let front = on_wall - across * OFF_THE_WALL.min((on_wall - start).dot(across));
                 let back = on_wall + across * (thickness + OFF_THE_WALL).min((ear - on_wall).dot(across));
                 let flat = ground(front - start).length() + ground(back - front).length() + ground(ear - back).length();
-                let length = libm::hypotf(flat, feet.y - noise.y);
+                let length = libm::hypotf(flat, (feet.y - noise.y).abs() + 2.0 * rise);
                 if length >= best.map_or(longest, |best| best.length) {
                     break;
                 }
@@ -149,6 +174,7 @@ impl<'a> Surroundings<'a> {
                     && self.is_open(start, front)
                     && self.is_open(back, ear)
                     && has_ground(back)
+                    && (rise == 0.0 || has_lintel(on_wall + across * thickness / 2.0))
                 {
                     best = Some(Detour { length, opening: back.with_y(feet.y) });
                 }

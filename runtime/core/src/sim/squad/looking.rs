@@ -9,7 +9,7 @@ use crate::sim::{Body, View};
 
 /// A searcher must see this low, in meters, so that it also looks behind what a target can crouch behind.
 const HIDING_HEIGHT: f32 = 0.7;
-/// Within this many meters, even the darkest place is seen.
+/// A look from within this many meters is a close one.
 const CLOSE_LOOK: f32 = 1.5;
 /// A searcher does not wipe the floor within this many meters of something that it has glimpsed.
 const SUSPECT_RADIUS: f32 = 1.5;
@@ -63,8 +63,9 @@ impl<'a> Eyes<'a> {
     /// The visibility at a place, and the share of its likelihood that no look from here can wipe.
     fn in_shadow(&self, pose: &Pose, place: Vec3) -> (f32, f32) {
         let Some(visibility) = self.view.shadow_at(place).map(|shadow| shadow.visibility) else { return (1.0, 0.0) };
-        let is_close =
-            pose.position.distance(place) <= CLOSE_LOOK || self.sight.is_near_enough_in_shadow(pose, place, visibility);
+        // With a notice time, a close look glimpses a target however dark it is. Without, the range must cover the cell.
+        let is_close = (self.sight.notice_time > 0.0 && pose.position.distance(place) <= CLOSE_LOOK)
+            || self.sight.is_near_enough_in_shadow(pose, place + self.margins(place).0, visibility);
         (visibility, if is_close { 0.0 } else { (1.0 - visibility).clamp(0.0, 1.0) })
     }
 

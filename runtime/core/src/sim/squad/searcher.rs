@@ -13,6 +13,8 @@ use crate::sim::{Agent, Body, Sim, View};
 const ARRIVAL_DISTANCE: f32 = 0.7;
 /// It looks at its place for at most this many seconds. It goes on as soon as it has seen that nobody is there.
 const LOOK_SECONDS: f32 = 1.5;
+/// It stays for as long as it suspects something within this many meters of its place.
+const GLIMPSE_RADIUS: f32 = 2.0;
 
 /// How an agent searches.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -222,7 +224,17 @@ impl Agent<'_> {
             SearchStage::Walking if !matches!(nav.status(), NavStatus::Pending | NavStatus::Moving) => {
                 searcher.stage = SearchStage::Stuck;
             }
-            SearchStage::Looking(until) if clock.tick >= until => searcher.stage = SearchStage::Visited,
+            // In a shadow, it takes longer than the usual look to make out what it has glimpsed.
+            SearchStage::Looking(until) if clock.tick >= until => {
+                let mut suspicions = body.senses.iter().flat_map(|senses| senses.awareness.suspicions());
+                match suspicions.find(|suspicion| suspicion.position.distance(place) < GLIMPSE_RADIUS) {
+                    Some(suspicion) => {
+                        searcher.facing = Some(suspicion.position);
+                        body.turning_to = Some(suspicion.position.into());
+                    }
+                    None => searcher.stage = SearchStage::Visited,
+                }
+            }
             _ => {}
         }
     }

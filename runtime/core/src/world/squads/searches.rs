@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use prowl_nav::Filter;
+use prowl_nav::{Filter, KeyRing};
 
 use crate::logic::EntityId;
 use crate::places::{Claim, ClaimKind};
@@ -76,10 +76,13 @@ impl World {
         for map in all {
             let searchers = self.searchers_of(map);
             let walker = searchers.iter().find(|data| data.body.nav.is_some()).or(searchers.first());
-            // The query has no keys, since a guard's key does not let the target through a locked door.
+            // A guard's key does not let its target through a door. Where nobody is known, it checks all that it can open.
+            let holder = map.lead.target.and_then(|target| self.store.get(target)).or(walker.copied());
+            let keys = holder.and_then(|data| data.body.nav.as_ref()).map_or(KeyRing::EMPTY, |nav| nav.keys);
             let query = walker.and_then(|EntityData { body, .. }| {
                 let mesh = self.view.stage.mesh(body.profile())?;
-                Some(mesh.query(body.nav.as_ref().map_or(&Filter::default(), |nav| &nav.settings.filter)))
+                let query = mesh.query(body.nav.as_ref().map_or(&Filter::default(), |nav| &nav.settings.filter));
+                Some(query.with_keys(keys))
             });
             map.spread(query, clock, &mut budget);
             if searchers.iter().any(|data| !data.body.targets().is_empty()) {

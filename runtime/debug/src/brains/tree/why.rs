@@ -1,14 +1,14 @@
 //! Why a node runs, failed, or never started.
 
 use prowl_core::brains::tree::{NodeFlow, NodeId, TreeProgram};
-use prowl_core::logic::{AssetPath, Ending, LogicId, NodeInputs, NodeRef, Scope, Signal, Traced, Value, words};
+use prowl_core::logic::{Arg, AssetPath, Ending, LogicId, NodeInputs, NodeRef, Scope, Signal, Traced, Value, words};
 use prowl_core::sim::{EventKind, Sim};
 use prowl_nav::NavStatus;
 
 use crate::brains::Subject;
 use crate::brains::inquiry::{Inquiry, ReplayedStep};
 use crate::reasons::words::{for_quoting, shown};
-use crate::reasons::{Reason, causes, movement, squad};
+use crate::reasons::{Reason, causes, doors, movement, squad};
 
 /// A node started or ended.
 struct Change {
@@ -71,6 +71,19 @@ fn why_task_failed(node: NodeRef, inputs: &NodeInputs, step: &ReplayedStep) -> O
         return Some(Reason { clause: "it found no way to its goal".to_owned(), causes: vec![cause] });
     } else if let Some(line) = error {
         return Some(Reason::new(format!("it {}", line.to_string().trim_end_matches('.'))));
+    } else if let Some((file, origin)) = world.library().origin(node)
+        && *origin.title == words("UseDoor")
+    {
+        let call = world.assets.tree(file).and_then(|tree| tree.node(origin.id)).map(|node| &node.call);
+        let name = match call.and_then(|call| call.args.get("door")) {
+            Some(Arg::Literal(value)) => Some(value),
+            Some(Arg::Key(key)) => agent.key(key),
+            _ => None,
+        };
+        let name = name.and_then(|name| if let Value::Text(name) = name { Some(&**name) } else { None });
+        if let Some(clause) = doors::of_missing_key(name.filter(|name| !name.is_empty()), agent) {
+            return Some(Reason::new(clause));
+        }
     }
     Reason::all(inputs.keys.iter().map(|(key, value)| {
         let mut causes = causes::of_key(*key, agent);
@@ -84,7 +97,11 @@ fn why_task_failed(node: NodeRef, inputs: &NodeInputs, step: &ReplayedStep) -> O
             && let Some(other) = world.entity(other)
             && agent.data.body.has_wall_before(&world.view, other.feet().position)
         {
-            causes.insert(0, format!("A wall or an obstacle is between {} and {}.", agent.name(), other.name()));
+            let [from, to] = [agent, other].map(|entity| entity.feet().position + glam::Vec3::Y);
+            let door = world.view.doors.shut_between(from, to, |_| true);
+            let what =
+                door.map_or("A wall or an obstacle".to_owned(), |door| format!("The shut door “{}”", door.name()));
+            causes.insert(0, format!("{what} is between {} and {}.", agent.name(), other.name()));
         }
         Reason { clause: format!("`{}` is {}", world.view.names.key_name(*key), shown(value.as_ref(), world)), causes }
     }))
