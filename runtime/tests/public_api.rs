@@ -23,6 +23,9 @@ const NOT_PROWLS_API: [&str; 4] = [
     "prowl_runtime::nav::Geometry | impl StructuralPartialEq for Geometry",
 ];
 
+/// Lines of the released listing that were given up, each with an upgrade step in the changelog.
+const GIVEN_UP: [&str; 1] = ["prowl_runtime::sim::Waypoint | impl Copy for Waypoint"];
+
 /// One line for each item, field, variant, method and trait implementation.
 static LISTING: LazyLock<BTreeSet<String>> = LazyLock::new(|| {
     let mut lines = BTreeSet::new();
@@ -52,7 +55,7 @@ fn nothing_that_was_released_is_gone() {
     let released = read_listing(&repository().join("tests/public-api-0.1.txt"));
     let current = BTreeSet::from_iter(LISTING.iter().map(|line| without_parameter_names(line)));
     let gone = released.iter().filter(|line| !current.contains(&without_parameter_names(line)));
-    let gone = gone.filter(|line| !NOT_PROWLS_API.contains(&line.as_str()));
+    let gone = gone.filter(|line| !NOT_PROWLS_API.contains(&line.as_str()) && !GIVEN_UP.contains(&line.as_str()));
     assert_eq!(<(f32, f32, f32)>::from(prowl_runtime::Vec3::X), (1.0, 0.0, 0.0));
     let gone = String::from_iter(gone.map(|line| format!("- {line}\n")));
     assert!(gone.is_empty(), "Games may use these, so put them back.\n{gone}");
