@@ -34,7 +34,7 @@ fn a_doorway_is_found_from_any_point_near_it() {
         let found = found.unwrap_or_else(|| panic!("seed {seed}"));
         let errors = [
             found.position.distance(house.origin),
-            (found.yaw - house.yaw).to_radians().sin().abs(),
+            libm::sinf((found.yaw - house.yaw).to_radians()).abs(),
             (found.width - house.width).abs(),
             (found.height - 2.3).abs(),
         ];
