@@ -22,7 +22,12 @@ fn from_an_empty_project_to_a_guard_that_chases() {
     editor.pick("New asset", "New state machine…").enter("guard");
     editor.click("Add state").fill("Name", "Patrol").pick("Runs", "patrol behavior tree");
     editor.click("Add state").fill("Name", "Chase").pick("Runs", "chase behavior tree");
-    editor.click("Add transition").click("Add condition").pick("Test", "is not set");
+    editor
+        .click("Add transition")
+        .click("Add condition")
+        .click("Key")
+        .enter("target_visible")
+        .pick("Test", "is not set");
     editor
         .click("Patrol runs patrol")
         .click("Add transition")
@@ -31,7 +36,7 @@ fn from_an_empty_project_to_a_guard_that_chases() {
         .enter("target_visible");
     assert!(
         editor.shows("Patrol → Chase when target_visible is set")
-            && editor.shows("Chase → Patrol when has_target is not set")
+            && editor.shows("Chase → Patrol when target_visible is not set")
     );
 
     editor.click("Empty level").enter("yard").pick("Add to level", "Add floor");
@@ -101,7 +106,8 @@ fn transitions_are_dragged_into_order_and_follow_their_states() {
             .map(|t| format!("{} → {}", t.from, t.to))
             .collect()
     };
-    let below = editor.rect_of("Chase → Patrol when has_target is not set, after 1 s").center_bottom() - vec2(0.0, 2.0);
+    let below =
+        editor.rect_of("Chase → Patrol when target_visible is not set, after 1 s").center_bottom() - vec2(0.0, 2.0);
     editor.drag(editor.rect_of("Patrol → Chase when target_visible is set").center(), below);
     editor.click("Chase runs chase").fill("Name", "Patrol hard");
     assert_eq!(order(&editor), ["Patrol hard → Patrol", "Patrol → Patrol hard"]);
