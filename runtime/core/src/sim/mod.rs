@@ -46,7 +46,8 @@ pub(crate) use body::{Body, Tag, WorldObjectParts};
 use claim_table::ClaimTable;
 pub use claiming::CoverFilter;
 pub(crate) use cold::ColdState;
-pub(crate) use details::{Curiosity, Details, MoveDetails};
+#[doc(hidden)]
+pub use details::{Curiosity, Details, MoveDetails};
 pub use event::{Event, EventKind, RequestId, RequestKind};
 pub(crate) use field::{Field, Fields};
 pub(crate) use generated_cover::{SavedCoverNumbers, TilePlace};
