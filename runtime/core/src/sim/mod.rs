@@ -7,6 +7,7 @@ mod change;
 mod claim_table;
 mod claiming;
 mod cold;
+#[doc(hidden)]
 mod details;
 mod directory;
 pub mod doors;
