@@ -194,8 +194,14 @@ stealth_play() {
     take stealth-search
 }
 
+heist() {
+    start --sample heist
+    point 1000 400 && press ctrl+m && xdotool click --repeat 4 --delay 100 4 && rest
+    press F5 && rest 9 && press F5
+    take heist
+}
+
 samples() {
-    shoot guard --sample guard --at 6.5
     shoot script --sample gatehouse --open keeper.rhai --select Keeper --at 8
     shoot query --sample arena --open hideout
     shoot arena --sample arena --at 30
@@ -243,5 +249,5 @@ attaching() {
 }
 
 # With no arguments, all.
-[ $# -gt 0 ] || set -- tutorial stealth samples debugging attaching
+[ $# -gt 0 ] || set -- tutorial stealth heist samples debugging attaching
 for part; do "$part"; done
