@@ -166,11 +166,9 @@ impl Task<Sim> for Patrol {
             end_visit(cx);
             *leg = self.enter(cx);
         }
-        let route = cx.agent.body.route(cx.agent.view);
-        let count = route.len();
+        let count = cx.agent.body.route(cx.agent.view).len();
         let is_visiting = cx.agent.body.cold.patrol.visit.is_some();
         if leg.leave_at == 0 || is_visiting {
-            let waypoint = self.point(leg.number, count).map(|point| route[point].clone()).unwrap_or_default();
             if !is_visiting {
                 let status = leg.order.status(cx);
                 if status == Status::Failed
@@ -183,6 +181,8 @@ impl Task<Sim> for Patrol {
                     return status;
                 }
             }
+            let route = cx.agent.body.route(cx.agent.view);
+            let waypoint = self.point(leg.number, count).map(|point| route[point].clone()).unwrap_or_default();
             if is_visiting || waypoint.has_more_than_wait() {
                 let mut visit = cx.agent.body.cold.patrol.visit.unwrap_or_else(|| WaypointVisit::begin(&waypoint, cx));
                 let is_over = visit.advance(&waypoint, cx);

@@ -36,9 +36,10 @@ impl WaypointVisit {
             self.end_wait(cx);
             self.is_in_tree = waypoint.tree.as_ref().is_some_and(|tree| start_tree(tree, cx));
         }
-        let Some(mut tree) = self.is_in_tree.then(|| cx.agent.body.tactics().dynamic_subtree.take()).flatten() else {
+        if !self.is_in_tree {
             return true;
-        };
+        }
+        let Some(mut tree) = cx.agent.body.tactics().dynamic_subtree.take() else { return true };
         let status = tree.tick(cx);
         cx.agent.body.tactics().dynamic_subtree = Some(tree);
         status != Status::Running

@@ -313,7 +313,7 @@ impl<'a> SavedEntity<'a> {
             outbox: self.unsent_events,
         };
         if let Some(sight) = body.senses.as_mut().and_then(|senses| senses.sight.as_mut()) {
-            *sight = shared_sight(&mut world.latest_sights, sight);
+            *sight = shared_sight(&mut world.shared_settings, sight);
         }
         let spawned_as = self.spawned_as.map(|own| world.shared_definition(Entity::clone(&own)).unwrap_or(own));
         let mut data = EntityData { body, controller: None, color: self.color, spawned_as, defined: Arc::default() };
@@ -335,7 +335,7 @@ impl<'a> SavedEntity<'a> {
             data.controller = Some(brain.load(&mut data.body, self.dynamic_subtree, world, defaults));
         }
         let defined = self.defined.map_or_else(|| Defined::current(&data, &world.view.tags), |saved| (*saved).into());
-        data.defined = world.latest_sights.share(defined);
+        data.defined = world.shared_settings.share(defined);
         data
     }
 }

@@ -191,7 +191,7 @@ impl<'a> SavedWorld<'a> {
             events: _,
             picked: _,
             latest_spawns: _,
-            latest_sights: _,
+            shared_settings: _,
             rosters: _,
             placed: _,
             unseen_spawns: _,

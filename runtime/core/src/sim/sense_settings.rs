@@ -98,7 +98,7 @@ impl Agent<'_> {
 
     /// The settings of the agent's sight, unless that is turned off.
     pub fn sight(&self) -> Option<&Sight> {
-        self.body.senses.as_ref()?.sight.as_deref()
+        self.body.sight()
     }
 
     /// The settings of the agent's hearing, unless that is turned off.

@@ -32,16 +32,16 @@ pub fn arrive(position: Vec3, target: Vec3, speed: f32, slowing_radius: f32) -> 
 
 /// Moves toward the predicted position of a moving target.
 pub fn pursue(position: Vec3, target: Vec3, target_velocity: Vec3, speed: f32) -> Vec3 {
-    seek(position, predict(position, target, target_velocity, speed), speed)
+    seek(position, predict(target, flatten(target - position), target_velocity, speed), speed)
 }
 
 /// Moves away from the predicted position of a moving threat. The prediction never goes past `position`.
 pub fn evade(position: Vec3, threat: Vec3, threat_velocity: Vec3, speed: f32) -> Vec3 {
-    flee(position, predict(position, threat, threat_velocity, speed), speed)
+    flee(position, predict(threat, flatten(threat - position), threat_velocity, speed), speed)
 }
 
-fn predict(position: Vec3, other: Vec3, velocity: Vec3, speed: f32) -> Vec3 {
-    let gap = flatten(other - position);
+/// Where `other` will be by the time that the `gap` to it is closed.
+fn predict(other: Vec3, gap: Vec3, velocity: Vec3, speed: f32) -> Vec3 {
     let closing = speed + (-velocity.dot(gap.normalize_or_zero())).max(0.0);
     other + velocity * (gap.length() / closing.max(1e-3)).min(MAX_PREDICTION_TIME)
 }

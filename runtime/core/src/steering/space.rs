@@ -3,7 +3,7 @@
 use glam::Vec3;
 use prowl_base::math::{Pose, Random};
 
-use super::MAX_PREDICTION_TIME;
+use super::predict;
 
 /// The steepest climb or dive of a wanderer, in radians.
 const MAX_PITCH: f32 = 1.0;
@@ -28,18 +28,12 @@ pub fn arrive_3d(position: Vec3, target: Vec3, speed: f32, slowing_radius: f32) 
 
 /// Like [`pursue`](super::pursue), in three dimensions.
 pub fn pursue_3d(position: Vec3, target: Vec3, target_velocity: Vec3, speed: f32) -> Vec3 {
-    seek_3d(position, predict(position, target, target_velocity, speed), speed)
+    seek_3d(position, predict(target, target - position, target_velocity, speed), speed)
 }
 
 /// Like [`evade`](super::evade), in three dimensions.
 pub fn evade_3d(position: Vec3, threat: Vec3, threat_velocity: Vec3, speed: f32) -> Vec3 {
-    flee_3d(position, predict(position, threat, threat_velocity, speed), speed)
-}
-
-fn predict(position: Vec3, other: Vec3, velocity: Vec3, speed: f32) -> Vec3 {
-    let gap = other - position;
-    let closing = speed + (-velocity.dot(gap.normalize_or_zero())).max(0.0);
-    other + velocity * (gap.length() / closing.max(1e-3)).min(MAX_PREDICTION_TIME)
+    flee_3d(position, predict(threat, threat - position, threat_velocity, speed), speed)
 }
 
 /// Like [`wander`](super::wander), with a `pitch` that drifts too. The pitch is in radians above level, and tends back

@@ -103,7 +103,7 @@ impl World {
         match input {
             Input::SetSight(_, sight) => {
                 body.enable_sight(true);
-                body.set_sight_settings(sight.map(|sight| shared_sight(&mut self.latest_sights, &sight)));
+                body.set_sight_settings(sight.map(|sight| shared_sight(&mut self.shared_settings, &sight)));
             }
             Input::SetHearing(_, hearing) => {
                 body.enable_hearing(true);
@@ -111,7 +111,7 @@ impl World {
             }
             Input::ChangeSight(_, values, fields) => {
                 let sight = with_fields(body.sight_settings().map(|sight| &**sight), &values, &fields)?;
-                body.set_sight_settings(Some(shared_sight(&mut self.latest_sights, &sight)));
+                body.set_sight_settings(Some(shared_sight(&mut self.shared_settings, &sight)));
             }
             Input::ChangeHearing(_, values, fields) => {
                 let hearing = with_fields(body.hearing_settings(), &values, &fields)?;

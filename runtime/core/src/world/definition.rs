@@ -32,7 +32,7 @@ impl World {
                 filter: level.map_or_else(|| settings.filter.clone(), |level| settings.filter.over(&level.filter)),
                 ..settings.clone()
             }),
-            sight: sight.map(|sight| shared_sight(&mut self.latest_sights, sight)),
+            sight: sight.map(|sight| shared_sight(&mut self.shared_settings, sight)),
             hearing: hearing.cloned(),
             think_interval: if thinks { self.think_interval(entity) } else { 0 },
         };
@@ -41,7 +41,7 @@ impl World {
         } else {
             Defined::current(data, &self.view.tags).with_edits(&data.defined, &defined)
         };
-        data.defined = self.latest_sights.share(defined);
+        data.defined = self.shared_settings.share(defined);
         if entity.squad.is_some() {
             data.body.senses.get_or_insert_default();
         }
@@ -82,7 +82,7 @@ impl World {
             nav.settings = settings;
             nav
         });
-        body.set_sight_settings(sight.map(|sight| shared_sight(&mut self.latest_sights, &sight)));
+        body.set_sight_settings(sight.map(|sight| shared_sight(&mut self.shared_settings, &sight)));
         body.set_hearing_settings(hearing.map(Box::new));
         body.refresh_senses(known_tags);
         if let Some(controller) = &mut data.controller {

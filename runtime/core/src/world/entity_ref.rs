@@ -142,7 +142,7 @@ impl<'a> EntityRef<'a> {
 
     /// The entity's sight settings, unless its sight is turned off.
     pub fn sight(self) -> Option<&'a Sight> {
-        self.data.body.senses.as_ref()?.sight.as_deref()
+        self.data.body.sight()
     }
 
     /// The entity's hearing settings, unless its hearing is turned off.

@@ -113,7 +113,7 @@ pub struct World {
     /// The definition of each prefab's last spawn, which equal spawns share.
     pub(crate) latest_spawns: BTreeMap<AssetPath, Arc<crate::project::Entity>>,
     /// The most recent kinds of sight and of other settings, which equal agents share.
-    pub(crate) latest_sights: definition::SharedSettings,
+    pub(crate) shared_settings: definition::SharedSettings,
     pub(crate) watch: Watch,
     #[doc(hidden)]
     pub step_trace: StepTrace,
@@ -157,7 +157,7 @@ impl World {
             events: Vec::new(),
             picked: Vec::new(),
             latest_spawns: BTreeMap::new(),
-            latest_sights: Default::default(),
+            shared_settings: Default::default(),
             watch: Watch::default(),
             step_trace: StepTrace::default(),
         };

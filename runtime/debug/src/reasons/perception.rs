@@ -7,7 +7,7 @@ use prowl_core::perception::{Look, NoticedThing, Sight, SightZone};
 use prowl_core::sim::senses::Medium;
 use prowl_core::world::EntityRef;
 
-use super::words::number;
+use super::words::{number, tenths};
 
 /// A muffled noise is named for at least this many seconds.
 const RECENT: f32 = 10.0;
@@ -79,10 +79,6 @@ pub(crate) fn of_noticing(agent: EntityRef) -> String {
     });
     let sentences = Vec::from_iter(last.into_iter().chain(unnoticed));
     if sentences.is_empty() { "It has seen nothing that is out of place.".to_owned() } else { sentences.join(" ") }
-}
-
-fn tenths(value: f32) -> String {
-    number((value * 10.0).round() / 10.0)
 }
 
 /// Sentences on what the agent senses of its target. With no target, they are about the nearest entity that it looks

@@ -6,11 +6,7 @@ use prowl_core::sim::squad::{Attendance, MeetingFailure, Report, SearchFailure};
 use prowl_core::world::EntityRef;
 
 use super::Reason;
-use super::words::{number, point};
-
-fn meters(distance: f32) -> String {
-    number((distance * 10.0).round() / 10.0)
-}
+use super::words::{number, point, tenths};
 
 /// Why the agent has not learned of an entity that another member of its squad has seen.
 pub(crate) fn of_unreported(agent: EntityRef, target: EntityId) -> Option<String> {
@@ -60,9 +56,9 @@ fn of_report(agent: EntityRef, mate: EntityRef, target: &str, report: &Report, s
     let cause = match agent.hearing() {
         None => format!("{listener} has no hearing"),
         Some(hearing) if hearing.ignores.iter().any(|kind| kind == "shout") => format!("{listener} ignores shouts"),
-        Some(_) if away > reach => format!("it is {} m away, and a shout carries {} m", meters(away), number(reach)),
+        Some(_) if away > reach => format!("it is {} m away, and a shout carries {} m", tenths(away), number(reach)),
         Some(hearing) if away > hearing.range => {
-            format!("it is {} m away, and hearing range is {} m", meters(away), number(hearing.range))
+            format!("it is {} m away, and hearing range is {} m", tenths(away), number(hearing.range))
         }
         Some(_) => "a wall, a floor or a shut door was between, or it was farther away then".to_owned(),
     };
@@ -145,7 +141,7 @@ fn of_nearest_willing(meeting: &Attendance, agent: EntityRef) -> String {
     let (name, radius) = (other.name(), attendance.radius.min(meeting.radius));
     match attendance.partner().and_then(|partner| world.name_of(partner)) {
         Some(partner) => format!("{name} asks for it too, but is meeting {partner}."),
-        None if gap(&other) > radius => format!("{name} asks for it too, but is {} m away.", meters(gap(&other))),
+        None if gap(&other) > radius => format!("{name} asks for it too, but is {} m away.", tenths(gap(&other))),
         None => format!("{name} asks for it too, but no walk of {} m or less leads there.", number(radius)),
     }
 }

@@ -18,6 +18,11 @@ pub(crate) fn number(value: f32) -> String {
     }
 }
 
+/// A number rounded to one decimal.
+pub(crate) fn tenths(value: f32) -> String {
+    number((value * 10.0).round() / 10.0)
+}
+
 /// Replaces double quotation marks with single ones, so that the text can be quoted.
 pub fn for_quoting(text: &str) -> String {
     text.replace('“', "‘").replace('”', "’")

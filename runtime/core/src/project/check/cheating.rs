@@ -146,11 +146,10 @@ fn ends_out_of_sight(state: &State, machine: &Machine) -> bool {
         };
         let [condition] = &transition.when[..] else { return false };
         let operand = if let Some(Arg::Literal(value)) = &condition.value { Some(value) } else { None };
-        let holds_if = |is_visible| Comparison::holds(condition.test, Some(&Value::Bool(is_visible)), operand);
         leads_from_state
             && transition.event.is_none()
             && transition.body.is_none()
             && condition.key == VISIBLE_KEY
-            && holds_if(false)
+            && Comparison::holds(condition.test, Some(&Value::Bool(false)), operand)
     })
 }

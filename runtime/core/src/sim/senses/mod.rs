@@ -152,7 +152,7 @@ impl Body {
         self.eye_stature() * height.map_or(1.0, |height| height / NavSettings::default().height())
     }
 
-    fn sight(&self) -> Option<&Sight> {
+    pub(crate) fn sight(&self) -> Option<&Sight> {
         self.senses.as_ref()?.sight.as_deref()
     }
 

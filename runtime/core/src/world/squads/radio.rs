@@ -11,8 +11,7 @@ use crate::world::{EntityData, EntityRef, World};
 impl EntityData {
     /// A member whose brain or sight has been switched off is silenced.
     fn can_report(&self) -> bool {
-        self.controller.as_ref().is_none_or(|controller| controller.enabled)
-            && self.body.senses.as_ref().is_some_and(|senses| senses.sight.is_some())
+        self.is_awake() && self.body.sight().is_some()
     }
 }
 

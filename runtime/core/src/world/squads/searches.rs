@@ -186,7 +186,7 @@ impl World {
 }
 
 impl EntityData {
-    fn is_awake(&self) -> bool {
+    pub(super) fn is_awake(&self) -> bool {
         self.controller.as_ref().is_none_or(|controller| controller.enabled)
     }
 }
