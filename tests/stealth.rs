@@ -167,9 +167,9 @@ fn captured(editor: &mut Driver) -> Vec<Action> {
 fn the_keys_use_doors_and_crouch_and_the_run_becomes_a_scenario_that_passes() {
     let (folder, mut editor) = in_rooms(&format!("{VAULT}, entities: [{}]", thief_at(0.0, 0.8, "")), &[]);
     editor.click("Play").play_for(0.1).click("World tab").click("Lock Vault").play_for(0.1);
-    assert_eq!(editor.press(Modifiers::NONE, Key::E).play_for(1.0).status_of("Vault"), "locked");
+    assert_eq!(editor.press(Modifiers::NONE, Key::Space).play_for(1.0).status_of("Vault"), "locked");
     editor.click("Unlock Vault").play_for(0.1).press(Modifiers::NONE, Key::Num1).play_for(0.1);
-    assert_eq!(editor.press(Modifiers::SHIFT, Key::E).play_for(1.0).status_of("Vault"), "open");
+    assert_eq!(editor.press(Modifiers::SHIFT, Key::Space).play_for(1.0).status_of("Vault"), "open");
     assert_eq!(editor.click("Shut Vault").play_for(1.0).status_of("Vault"), "shut");
 
     let actions = captured(&mut editor);

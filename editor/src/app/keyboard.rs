@@ -46,9 +46,7 @@ impl Editor {
                 Some(Command::Redo)
             }
             Event::Key { key, pressed: true, modifiers, repeat, .. } => {
-                // A key may have one command while the level is stopped, and another while it plays.
-                let mut entries = self.ui_state.commands.iter().filter(|entry| entry.matches(modifiers, key));
-                let entry = entries.find(|entry| entry.command.is_enabled(&self.session, &self.ui_state))?;
+                let entry = self.ui_state.commands.iter().find(|entry| entry.matches(modifiers, key))?;
                 if repeat && matches!(entry.command, Command::Player(_)) {
                     return None;
                 }

@@ -292,7 +292,7 @@ fn run(t: &mut Table, _: &TableParts) {
     t.add(Gait(Sneak), "Player sneaks", icon::SNEAKER, "The player crouches, and is slow, quiet and harder to notice. You can also hold Shift.").shortcut(PLAIN, Key::Num1);
     t.add(Gait(Walk), "Player walks", icon::PERSON_SIMPLE_WALK, "The player moves at its normal speed.").shortcut(PLAIN, Key::Num2);
     t.add(Gait(Run), "Player runs", icon::PERSON_SIMPLE_RUN, "The player moves faster than its normal speed.").shortcut(PLAIN, Key::Num3);
-    t.add(Player(PlayerKey::UseDoor), "Player uses a door", icon::DOOR_OPEN, "Opens or shuts the door beside the player. A locked door needs its key.").shortcut(PLAIN, Key::E);
+    t.add(Player(PlayerKey::UseDoor), "Player uses a door", icon::DOOR_OPEN, "Opens or shuts the door beside the player. A locked door needs its key.").shortcut(PLAIN, Key::Space);
     t.add(Player(PlayerKey::Throw), "Player throws", icon::BASEBALL, "Makes a noise at the floor under the pointer, or else ahead of the player.").shortcut(PLAIN, Key::Q);
     t.add(Player(PlayerKey::Strike), "Player strikes", icon::HAND_FIST, "Deals 100 damage to the agent beside the player, to silence it.").shortcut(PLAIN, Key::X);
     t.separator();

@@ -201,7 +201,7 @@ impl Viewport {
             }
             (Some(_), ..) => "Click the floor to put it there. Esc cancels.",
             (_, Some(play), Some((_, level))) if play.player().is_some() && !level.doors.is_empty() => {
-                "W A S D moves, Shift sneaks, E uses a door, Q throws a noise to the pointer, X silences an agent."
+                "W A S D moves, Shift sneaks, Space uses a door, Q throws a noise to the pointer, X silences an agent."
             }
             (_, Some(_), Some((_, level))) if !level.obstacles.is_empty() => {
                 "Click an agent to watch it, or an obstacle or link to toggle it. Move with W A S D."
