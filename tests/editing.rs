@@ -106,8 +106,7 @@ fn transitions_are_dragged_into_order_and_follow_their_states() {
             .map(|t| format!("{} → {}", t.from, t.to))
             .collect()
     };
-    let below =
-        editor.rect_of("Chase → Patrol when target_visible is not set, after 1 s").center_bottom() - vec2(0.0, 2.0);
+    let below = editor.rect_of("Chase → Patrol when has_target is not set, after 1 s").center_bottom() - vec2(0.0, 2.0);
     editor.drag(editor.rect_of("Patrol → Chase when target_visible is set").center(), below);
     editor.click("Chase runs chase").fill("Name", "Patrol hard");
     assert_eq!(order(&editor), ["Patrol hard → Patrol", "Patrol → Patrol hard"]);
