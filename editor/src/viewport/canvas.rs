@@ -136,3 +136,8 @@ pub fn faces_of(volume: &Volume) -> Vec<Vec<Vec3>> {
     let sides = base.iter().zip(base.iter().cycle().skip(1)).map(|(&a, &b)| vec![a, b, b + up, a + up]);
     std::iter::once(base.iter().map(|&corner| corner + up).collect()).chain(sides).collect()
 }
+
+/// The triangles from a polygon's first corner to each of its other sides.
+pub fn fan(corners: &[Vec3]) -> impl Iterator<Item = Vec3> {
+    (2..corners.len()).flat_map(|last| [corners[0], corners[last - 1], corners[last]])
+}

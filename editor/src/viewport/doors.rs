@@ -8,7 +8,7 @@ use prowl_core::places::Door;
 use prowl_nav::{Volume, VolumeShape};
 
 use super::Viewport;
-use super::canvas::{Canvas, faces_of};
+use super::canvas::{Canvas, faces_of, fan};
 use crate::session::{Selection, Session, ShownDoor};
 use crate::theme::{self, icon, scene as colors};
 
@@ -39,8 +39,7 @@ fn leaf_of(shown: &ShownDoor) -> Volume {
 
 /// The triangles of a volume's top and sides.
 fn triangles_of(volume: &Volume) -> Vec<Vec3> {
-    let fan = |face: Vec<Vec3>| Vec::from_iter((2..face.len()).flat_map(|last| [face[0], face[last - 1], face[last]]));
-    faces_of(volume).into_iter().flat_map(fan).collect()
+    faces_of(volume).iter().flat_map(|face| fan(face)).collect()
 }
 
 impl Viewport {

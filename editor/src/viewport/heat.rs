@@ -28,9 +28,14 @@ pub fn triangles<'a>(shapes: impl Iterator<Item = &'a (Shape, Ink)>) -> Vec<(Vec
             && let Some(map) = MAPS.iter().position(|(other, _)| other == ink)
         {
             let shade = ((strength * SHADES as f32) as usize).min(SHADES - 1);
-            let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (-1.0, -1.0), (1.0, 1.0), (1.0, -1.0)];
-            batches[map * SHADES + shade].0.extend(corners.map(|(x, z)| center + Vec3::new(x, 0.0, z) * size / 2.0));
+            batches[map * SHADES + shade].0.extend(square(center, size));
         }
     }
     batches
+}
+
+/// The two triangles of a patch.
+pub fn square(center: Vec3, size: f32) -> [Vec3; 6] {
+    let corners = [(-1.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (-1.0, -1.0), (1.0, 1.0), (1.0, -1.0)];
+    corners.map(|(x, z)| center + Vec3::new(x, 0.0, z) * size / 2.0)
 }

@@ -251,13 +251,17 @@ impl Viewport {
         let (instances, distant_instances) = agent_model::by_distance(agents, &self.camera, rect);
         let bounds = staged.bounds();
         let cones = |wanted: Ink| {
-            let fans = visible.shapes.iter().filter(|(_, ink)| *ink == wanted && self.layers.debug_shapes);
-            let fans =
-                fans.filter_map(|(shape, _)| if let Shape::Fan(points) = shape { points.split_first() } else { None });
-            let wedges = fans.flat_map(|(&center, rim)| rim.windows(2).map(move |side| (center, side)));
-            wedges
-                .flat_map(|(center, side)| [center, side[0], side[1]].map(|end| clip_to_level(bounds, center, end)))
-                .collect()
+            let mut triangles = Vec::new();
+            for (shape, _) in visible.shapes.iter().filter(|(_, ink)| *ink == wanted && self.layers.debug_shapes) {
+                match shape {
+                    Shape::Fan(points) => {
+                        triangles.extend(canvas::fan(points).map(|end| clip_to_level(bounds, points[0], end)))
+                    }
+                    &Shape::Patch { center, size, .. } => triangles.extend(heat::square(center, size)),
+                    _ => {}
+                }
+            }
+            triangles
         };
         let shadows = instances.iter().flat_map(|instance| {
             let rim = visible_agents::circle(instance.feet, instance.radius * 1.35);

@@ -3,6 +3,7 @@
 use eframe::egui::Color32;
 use glam::Vec3;
 
+use super::canvas::fan;
 use crate::session::Session;
 use crate::theme::scene as colors;
 
@@ -23,7 +24,7 @@ pub fn patches(session: &Session) -> Vec<(Vec<Vec3>, Color32)> {
         let height = floor.map_or(base.y, |hit| hit.position.y);
         let rim = Vec::from_iter(shadow.volume.base().map(|corner| corner.with_y(height)));
         let shade = ((shadow.visibility * SHADES as f32) as usize).min(SHADES - 1);
-        patches[shade].0.extend((2..rim.len()).flat_map(|last| [rim[0], rim[last - 1], rim[last]]));
+        patches[shade].0.extend(fan(&rim));
     }
     patches
 }

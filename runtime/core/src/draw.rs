@@ -93,8 +93,8 @@ impl Draw for Vec<(Shape, Ink)> {
     }
 }
 
-/// Draws a fan on the floor for each zone of sight, cut where a target would be hidden. The zones overlap.
-/// `target_stature` is 1 for a standing target.
+/// Draws a fan on the floor for each zone of sight, cut where a target would be hidden. The zones overlap. Floor
+/// above or below the agent that it would see is drawn as patches. `target_stature` is 1 for a standing target.
 pub fn draw_sight(
     pose: Pose,
     sight: &Sight,
@@ -105,6 +105,10 @@ pub fn draw_sight(
 ) {
     for zone in surroundings.visible_floor(sight, pose, target_stature) {
         canvas.draw(Shape::Fan(std::iter::once(pose.position).chain(zone.outline).collect()), ink);
+    }
+    let levels = surroundings.visible_levels(sight, pose, target_stature);
+    for center in levels.points {
+        canvas.draw(Shape::Patch { center, size: levels.spacing, strength: 1.0 }, ink);
     }
 }
 

@@ -1,6 +1,8 @@
 //! Doors.
 
 mod house;
+mod links;
+mod locks;
 mod passing;
 mod placing;
 mod working;

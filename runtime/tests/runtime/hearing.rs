@@ -1,5 +1,6 @@
 //! How noises go around corners, and through walls, floors and doors.
 
+use glam::Vec2;
 use prowl_runtime::doors::DoorOrder;
 use prowl_runtime::logic::Value;
 use prowl_runtime::math::Random;
@@ -167,5 +168,119 @@ fn a_noise_goes_over_the_edge_of_a_terrace_and_through_a_high_window_but_not_ove
             let mut world = listening(level.clone(), [0.0, 0.0, 1.0]).start();
             assert_eq!(hear(&mut world, level.at([0.0, height, -4.0]), 9.0).is_some(), is_heard, "seed {seed}");
         }
+    }
+}
+
+/// A wall as seen from above: its least and its greatest x and z.
+type Block = [Vec2; 2];
+
+/// The shortest way among blocks, by Dijkstra's search over their corners.
+fn shortest_way(blocks: &[Block], from: Vec2, to: Vec2) -> f32 {
+    let is_free = |point: Vec2| {
+        point.abs().max_element() < 12.0
+            && !blocks.iter().any(|&[min, max]| point.cmpgt(min).all() && point.cmplt(max).all())
+    };
+    let sees = |a: Vec2, b: Vec2| (0..=500).all(|step| is_free(a.lerp(b, step as f32 / 500.0)));
+    let corners = blocks.iter().flat_map(|&[min, max]| {
+        let [min, max] = [min - 0.001, max + 0.001];
+        [min, max, min.with_y(max.y), max.with_y(min.y)]
+    });
+    let mut open = Vec::from_iter(corners.filter(|&corner| is_free(corner)).chain([to]).map(|point| (f32::MAX, point)));
+    let (mut length, mut here) = (0.0, from);
+    while here != to {
+        for (known, point) in open.iter_mut().filter(|(_, point)| sees(here, *point)) {
+            *known = known.min(length + here.distance(*point));
+        }
+        open.sort_by(|a, b| b.0.total_cmp(&a.0));
+        (length, here) = open.pop().unwrap();
+    }
+    length
+}
+
+#[test]
+fn a_noise_takes_the_shortest_way_through_windows_and_doorways_in_any_order() {
+    for seed in 0..35 {
+        let random = &mut Random::new(seed, 2);
+        let mut level = Posed::new(seed);
+        let mut blocks = Vec::new();
+        // The seed picks the walls that have a window. The others have a doorway.
+        for (index, z) in [-5.0, 0.0, 5.0].into_iter().enumerate() {
+            let left = random.between(-7.0, 6.0);
+            let right = left + random.between(0.9, 1.5);
+            let half = random.between(0.05, 0.25);
+            for [from, to] in [[-12.5, left], [right, 12.5]] {
+                level = level.slab("Wall", [from, 0.0, z - half], [to, 3.0, z + half]);
+                blocks.push([Vec2::new(from, z - half), Vec2::new(to, z + half)]);
+            }
+            if (seed % 7 + 1) >> index & 1 == 1 {
+                level = level.slab("Sill", [left, 0.0, z - half], [right, 1.0, z + half]);
+            }
+        }
+        let [ear, source] =
+            [1.0, -1.0].map(|side| Vec2::new(random.between(-8.0, 8.0), side * random.between(6.0, 9.0)));
+        let shortest = shortest_way(&blocks, source, ear);
+        let tree = r#"(root: Wait(seconds: 99))"#;
+        let fields = r#"brain: (logic: "a.tree.ron"), hearing: (range: 99, linger: 0.1, through_walls: 0)"#;
+        let mut world = level.clone().entity("A", [ear.x, 0.0, ear.y], fields).file("a.tree.ron", tree).start();
+        let source = level.at([source.x, 0.0, source.y]);
+        let heard = hear(&mut world, source, 1.05 * shortest + 1.0).unwrap_or_else(|| panic!("seed {seed}"));
+        assert!(
+            heard.noise.position.distance(level.at([(blocks[4][1].x + blocks[5][0].x) / 2.0, 0.0, 5.0])) < 1.5,
+            "seed {seed}"
+        );
+        assert_eq!(hear(&mut world, source, shortest - 0.5), None, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_noise_goes_around_a_house_and_in_at_a_window_on_its_far_side() {
+    for seed in SEEDS {
+        let house = Posed::new(seed)
+            .slab("North", [-3.0, 0.0, -3.0], [3.0, 3.0, -2.8])
+            .slab("West", [-3.0, 0.0, -3.0], [-2.8, 3.0, 3.0])
+            .slab("East", [2.8, 0.0, -3.0], [3.0, 3.0, 3.0])
+            .slab("South", [-3.0, 0.0, 2.8], [1.0, 3.0, 3.0])
+            .slab("Corner", [2.0, 0.0, 2.8], [3.0, 3.0, 3.0])
+            .slab("Sill", [1.0, 0.0, 2.8], [2.0, 1.0, 3.0]);
+        let [inside, outside] = [[0.0, 0.0, 0.0], [0.0, 0.0, -5.0]];
+        for (ear, source) in [(inside, outside), (outside, inside)] {
+            // The way around is 14.3 m.
+            let mut world = listening(house.clone(), ear).start();
+            assert_eq!(hear(&mut world, house.at(source), 13.7), None, "seed {seed}");
+            assert!(hear(&mut world, house.at(source), 15.5).is_some_and(|heard| !heard.is_muffled), "seed {seed}");
+        }
+    }
+}
+
+#[test]
+fn a_noise_passes_a_slit_and_reaches_one_who_stands_under_the_balcony() {
+    for seed in SEEDS {
+        let slit = Posed::new(seed).wall_with_gap([2.0, 2.4], 0.0);
+        let balcony = Posed::new(seed).slab("Balcony", [-12.0, 2.8, -12.0], [12.0, 3.0, 0.0]);
+        for (level, ear, source) in
+            [(slit, [0.0, 0.0, 2.0], [0.0, 0.0, -2.0]), (balcony, [0.0, 0.0, -2.0], [0.0, 3.0, -2.0])]
+        {
+            for (ear, source) in [(ear, source), (source, ear)] {
+                let mut world = listening(level.clone(), ear).start();
+                assert!(
+                    hear(&mut world, level.at(source), 8.0).is_some_and(|heard| !heard.is_muffled),
+                    "seed {seed}: {ear:?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_shut_door_muffles_though_it_is_lower_or_narrower_than_its_doorway() {
+    for seed in 0..12 {
+        let random = &mut Random::new(seed, 3);
+        let (width, height) = (random.between(0.95, 1.2), random.between(2.0, 2.15));
+        let level =
+            Posed::new(seed).wall_with_gap([-0.6, 0.6], 0.0).slab("Lintel", [-0.6, 2.5, -0.15], [0.6, 3.0, 0.15]);
+        let level = level.placed("doors", "Door", [0.0; 3], &format!("width: {width}, height: {height}"));
+        let [ear, source] = [2.0, -2.0].map(|z| [random.between(1.0, 3.0), 0.0, z]);
+        let heard = hear(&mut listening(level.clone(), ear).start(), level.at(source), 30.0).unwrap();
+        assert!(heard.is_muffled, "seed {seed}");
     }
 }

@@ -227,3 +227,15 @@ fn why_names_the_lock_that_use_door_fails_at() {
     let why = crate::posed::why_after(&level.entity("A", [0.0, 0.0, 1.0], GUARD).file("a.tree.ron", tree), 90, |_| {});
     assert!(why.contains("the door “Vault” is locked, and A lacks its key"), "{why}");
 }
+
+#[test]
+fn why_says_what_an_agent_does_at_its_waypoint() {
+    let level = Posed::new(0).file("a.tree.ron", "(root: Patrol())");
+    let route =
+        format!(r#"(name: "Rounds", waypoints: [(position: {}, wait: 9, sweep: 90)])"#, level.text([1.0, 0.0, 0.0]));
+    let mut world =
+        level.with("routes", route).entity("A", [0.0; 3], &format!(r#"{GUARD}, shared_route: "Rounds""#)).start();
+    world.run(120);
+    let why = prowl_runtime::debug::Recording::new(&world.0).why_not_moving(120, world.id("A")).unwrap();
+    assert!(why.ends_with("waypoint 1 of the route “Rounds”, where a patrol waits 9 s and looks across 90°."), "{why}");
+}

@@ -288,3 +288,69 @@ fn the_drawn_cone_holds_exactly_the_places_where_a_target_is_seen() {
     }
     assert!(seen > 50 && wrong <= 4, "{wrong} differ, and {seen} are seen");
 }
+
+#[test]
+fn the_floor_under_a_balcony_is_drawn_exactly_where_a_target_is_seen() {
+    for seed in 0..3 {
+        let balcony = Posed::new(seed).slab("Balcony", [-12.0, 2.8, 3.0], [12.0, 3.0, 12.0]).slab(
+            "Screen",
+            [0.0, 0.0, -3.2],
+            [3.0, 5.0, -3.0],
+        );
+        let level = balcony
+            .entity("A", [0.0, 3.0, 5.0], r#"brain: (), sight: (range: 14, lose_range: 0, memory: 0, interval: 0)"#)
+            .entity("B", [0.0; 3], r#"tags: ["player"]"#);
+        let mut world = level.start();
+        let guard = world.entity("A").feet();
+        let drawn = world.0.view.surroundings().visible_levels(world.entity("A").sight().unwrap(), guard, 1.0);
+        assert!(drawn.points.len() > 50, "seed {seed}");
+        let mut random = Random::new(seed, 1);
+        for _ in 0..200 {
+            let point = level.at([random.between(-9.0, 9.0), 0.0, random.between(-9.0, 6.0)]);
+            let position = ((point / drawn.spacing).round() * drawn.spacing).with_y(point.y);
+            let is_seen = sees(world.send(Input::Place(world.id("B"), Pose { position, yaw: 0.0 })));
+            let is_at_screen = position.distance(level.at([1.5, 0.0, -3.1])) < 2.2;
+            assert!(
+                is_at_screen || is_seen == drawn.points.iter().any(|it| it.distance(position) < 0.01),
+                "seed {seed}: {position}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_script_crouches_reads_shadows_and_turns_an_obstacle_to_glass() {
+    let script = r#"fn on_message(name) {
+        if name == "glass" { set_obstacle_glass("Screen", true); }
+        if name == "solid" { set_obstacle_glass("Screen", false); }
+        if name == "crouch" { set_crouching(true, find("B")); }
+        if name == "ask" { print(`${has_line_of_sight(find("B"))} ${shadow_at(find("B"))} ${shadow_at(me())}`); }
+    }"#;
+    let level = Posed::new(1)
+        .volume("obstacles", "Screen", "Box(4, 3, 0.2)", [0.0; 3], "")
+        .volume("shadows", "Dark", "Box(2, 2, 2)", [0.0, 0.0, -3.0], "visibility: 0.25")
+        .entity("A", [0.0, 0.0, 3.0], r#"script: (file: "a.rhai")"#)
+        .entity("B", [0.0, 0.0, -3.0], "");
+    let mut world = level.file("a.rhai", script).start();
+    let mut tell = |name: &str| world.send(Input::Message(world.id("A"), name.into(), None)).log(2);
+    let answers = ["ask", "glass", "ask", "solid", "ask", "crouch"].map(&mut tell).concat();
+    assert_eq!(answers, ["false 0.25 1.0", "true 0.25 1.0", "false 0.25 1.0"]);
+    assert!(world.entity("B").is_crouching() && !world.entity("A").is_crouching());
+}
+
+#[test]
+fn in_shadow_follows_its_agent_into_a_shadow_and_out() {
+    let tree = r#"(root: Selector(children: [
+        InShadow(aborts: Both, children: [Sequence(children: [Log(text: "dark"), Wait(seconds: 99)])]),
+        Sequence(children: [Log(text: "lit"), Wait(seconds: 99)])]))"#;
+    for seed in 0..3 {
+        let level = Posed::new(seed).volume("shadows", "Dark", "Box(2, 2, 2)", [0.0; 3], "visibility: 0.25");
+        let mut world = level
+            .clone()
+            .entity("A", [-4.0, 0.0, 0.0], r#"brain: (logic: "a.tree.ron"), movement: ()"#)
+            .file("a.tree.ron", tree)
+            .start();
+        world.send(Input::Order(world.id("A"), prowl_runtime::NavOrder::GoTo(level.at([4.0, 0.0, 0.0]))));
+        assert_eq!(world.log(240), ["lit", "dark", "lit"]);
+    }
+}

@@ -93,6 +93,10 @@ impl Given {
         self.teams.insert(team);
     }
 
+    pub fn tags(&self) -> impl Iterator<Item = &str> + Clone {
+        self.tags.iter().filter_map(Option::as_deref)
+    }
+
     pub fn may_be_tag(&self, tag: &str) -> bool {
         self.tags.contains(&None) || self.tags.contains(&Some(tag.to_owned()))
     }

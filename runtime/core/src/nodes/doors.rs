@@ -169,7 +169,7 @@ impl Task<Sim> for UseDoor {
         }
         if state.phase == STARTING {
             let body = &cx.agent.body;
-            let is_in_the_way = door.touches(body.feet().position, body.radius_at_doors());
+            let is_in_the_way = body.touches(door, body.radius_at_doors());
             if is_in_the_way || !body.reaches(door, view) {
                 state.order = Order::give(Some(place_to_stand(door, cx)), STANDING_ROOM / 2.0, &self.pace, cx);
             }

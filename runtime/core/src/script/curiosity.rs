@@ -4,7 +4,7 @@ use super::uses::{Call, Uses};
 use crate::sim::Curiosity;
 
 /// The functions that read an entity's details, each with the number of arguments that includes that entity.
-const ASK_FOR_DETAILS: [(&str, usize); 22] = [
+const ASK_FOR_DETAILS: [(&str, usize); 26] = [
     ("nav_status", 1),
     ("destination", 1),
     ("top_speed", 1),
@@ -27,6 +27,10 @@ const ASK_FOR_DETAILS: [(&str, usize); 22] = [
     ("last_attacker", 1),
     ("top_aggro", 1),
     ("tracker_state", 1),
+    ("route_name", 1),
+    ("noticed", 1),
+    ("can_search", 1),
+    ("meeting_partner", 1),
 ];
 
 impl Uses {

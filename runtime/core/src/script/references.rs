@@ -1,4 +1,4 @@
-//! Finds the keys, states, behaviors, events and assets that a script names, for the checker to look up.
+//! Finds the keys, states, behaviors, events, doors, routes and assets that a script names, for the checker to look up.
 
 use super::uses::{Call, Receiver, Uses};
 use super::{Rhai, api};
@@ -14,12 +14,14 @@ pub(crate) enum Usage {
     ForcesState,
     ForcesBehavior,
     FiresEvent,
+    NamesDoor,
+    NamesRoute,
     /// It needs an asset of one of these kinds.
     NeedsAsset(&'static [AssetKind]),
 }
 
 /// Each function that takes a name, with the index of that argument.
-const TAKE_NAMES: [(&str, usize, Usage); 15] = [
+const TAKE_NAMES: [(&str, usize, Usage); 26] = [
     ("get", 0, Usage::ReadsOwnKey),
     ("get_or", 0, Usage::ReadsOwnKey),
     ("has", 0, Usage::ReadsOwnKey),
@@ -31,6 +33,17 @@ const TAKE_NAMES: [(&str, usize, Usage); 15] = [
     ("stat_gate", 3, Usage::ForcesState),
     ("force_behavior", 0, Usage::ForcesBehavior),
     ("fire", 0, Usage::FiresEvent),
+    ("open_door", 0, Usage::NamesDoor),
+    ("shut_door", 0, Usage::NamesDoor),
+    ("lock_door", 0, Usage::NamesDoor),
+    ("unlock_door", 0, Usage::NamesDoor),
+    ("is_door_open", 0, Usage::NamesDoor),
+    ("is_door_locked", 0, Usage::NamesDoor),
+    ("door_openness", 0, Usage::NamesDoor),
+    ("door_position", 0, Usage::NamesDoor),
+    ("door_opened_by", 0, Usage::NamesDoor),
+    ("has_key_to", 0, Usage::NamesDoor),
+    ("set_route", 0, Usage::NamesRoute),
     ("set_logic", 0, Usage::NeedsAsset(&AssetKind::RUNNABLE)),
     ("run_query", 0, Usage::NeedsAsset(&[AssetKind::Query])),
     ("spawn_prefab", 0, Usage::NeedsAsset(&[AssetKind::Prefab])),

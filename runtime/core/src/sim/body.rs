@@ -84,6 +84,8 @@ pub struct Body {
     /// The entity has a brain or movement.
     pub is_agent: bool,
     pub is_player: bool,
+    /// It is no agent, but the game has moved it, so it is a character or a prop and not a marker.
+    pub is_moved_by_game: bool,
 }
 
 impl Body {
@@ -116,6 +118,7 @@ impl Body {
             visibility: 1.0,
             defined_visibility: 1.0,
             is_agent: false,
+            is_moved_by_game: false,
             is_player: false,
             is_crouching: false,
         }

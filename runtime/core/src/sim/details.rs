@@ -2,10 +2,12 @@
 //!
 //! Copying this takes time for every entity, so a world does it only if one of its scripts asks.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use prowl_nav::NavStatus;
 
-use super::{Body, WaitingFor};
+use super::{Body, View, WaitingFor};
 use crate::logic::{EntityId, Value};
 use crate::perception::Awareness;
 use crate::tactics::TrackerState;
@@ -31,6 +33,9 @@ pub struct Details {
     pub last_attacker: Option<EntityId>,
     pub top_aggro: Option<EntityId>,
     pub tracker: TrackerState,
+    pub route_name: Option<Arc<str>>,
+    pub can_search: bool,
+    pub meeting_partner: Option<EntityId>,
 }
 
 #[derive(Clone, Copy)]
@@ -62,7 +67,7 @@ impl MoveDetails {
 }
 
 impl Details {
-    pub fn of(body: &Body, curiosity: Curiosity) -> Self {
+    pub fn of(body: &Body, view: &View, curiosity: Curiosity) -> Self {
         let measured = if curiosity == Curiosity::PathLengths { body.nav.as_ref() } else { None };
         let tactics = body.tactics.as_deref();
         Self {
@@ -76,6 +81,9 @@ impl Details {
             last_attacker: tactics.and_then(|tactics| tactics.pain.attacker()),
             top_aggro: tactics.and_then(|tactics| tactics.aggro.top()),
             tracker: tactics.map_or(TrackerState::GaveUp, |tactics| tactics.tracker.state()),
+            route_name: body.route_name(view).cloned(),
+            can_search: body.can_search(view),
+            meeting_partner: body.attendance().and_then(|attendance| attendance.partner),
         }
     }
 }

@@ -30,7 +30,6 @@ mod search;
 mod sense_settings;
 pub mod senses;
 mod shared_keys;
-mod solids;
 pub mod squad;
 mod stage;
 mod tactics;

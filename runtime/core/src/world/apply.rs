@@ -160,7 +160,10 @@ impl World {
         let (library, clock) = (&*self.logic.library, self.clock);
         let body = &mut data.body;
         match (input, &mut body.nav, &mut data.controller) {
-            (Input::Place(_, pose), ..) => body.pose = pose,
+            (Input::Place(_, pose), ..) => {
+                body.is_moved_by_game |= !body.is_agent && pose.position != body.pose.position;
+                body.pose = pose;
+            }
             (Input::SetVisibility(_, visibility), ..) => body.visibility = visibility,
             (Input::Crouch(_, is_crouching), ..) => body.is_crouching = is_crouching,
             (Input::RaiseAlert(_, point, seconds), ..) => body.tactics().alert.raise(point, seconds),

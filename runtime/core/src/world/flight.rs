@@ -84,7 +84,7 @@ impl Sphere<'_> {
         let offsets = [Vec3::ZERO, side, -side, up, -up].map(|offset| offset * (0.9 * self.radius));
         offsets.into_iter().all(|offset| {
             let start = self.center + offset;
-            self.view.first_solid(start, start + direction * distance).is_none()
+            self.view.surroundings().first_solid(start, start + direction * distance).is_none()
         })
     }
 
@@ -111,7 +111,8 @@ impl Sphere<'_> {
         // Along one of the axes, any plane is at most √3 times as far as its nearest point.
         let reach = 1.75 * (self.radius + step.length());
         for feeler in [ahead, Vec3::X, Vec3::NEG_X, Vec3::Y, Vec3::NEG_Y, Vec3::Z, Vec3::NEG_Z] {
-            let Some((point, normal)) = self.view.first_solid(self.center, self.center + feeler * reach) else {
+            let Some((point, normal)) = self.view.surroundings().first_solid(self.center, self.center + feeler * reach)
+            else {
                 continue;
             };
             let outward = if normal.dot(feeler) > 0.0 { -normal } else { normal };
@@ -120,6 +121,10 @@ impl Sphere<'_> {
         }
         // In a sharp corner, sliding along one wall can lead into another.
         let end = self.center + step + step.normalize_or_zero() * (self.radius / 2.0);
-        if step == Vec3::ZERO || self.view.first_solid(self.center, end).is_some() { Vec3::ZERO } else { step }
+        if step == Vec3::ZERO || self.view.surroundings().first_solid(self.center, end).is_some() {
+            Vec3::ZERO
+        } else {
+            step
+        }
     }
 }

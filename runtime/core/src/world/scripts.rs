@@ -53,17 +53,16 @@ impl World {
     fn copy_details(&mut self) {
         let curiosity = self.logic.scripts.values().map(|script| script.curiosity()).max();
         let view = Arc::make_mut(&mut self.view);
-        let details = &mut view.directory.details;
-        details.clear();
+        view.directory.details.clear();
         let Some(curiosity) = curiosity.filter(|&curiosity| curiosity > Curiosity::Snapshots) else { return };
-        details.resize(self.store.slot_count(), None);
+        view.directory.details.resize(self.store.slot_count(), None);
         for id in self.store.ids() {
             // This also makes the entity forget those that have left.
             let Some(data) = self.store.get_quietly(id) else { continue };
             if curiosity == Curiosity::PathLengths {
                 data.body.measure_paths_on(&view.stage);
             }
-            details[id.index as usize] = Some(Details::of(&data.body, curiosity));
+            view.directory.details[id.index as usize] = Some(Details::of(&data.body, view, curiosity));
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Why an agent is or is not moving.
 
+use glam::Vec3;
+use prowl_base::math::ground;
 use prowl_core::logic::EntityId;
 use prowl_core::world::EntityRef;
 use prowl_nav::{Crossing, Mover, NavAgent, NavStatus, WaitReason};
@@ -48,7 +50,10 @@ fn explain(agent: EntityRef) -> String {
         }
         NavStatus::Pending => format!("{name} is waiting for a path to {}.", point(goal)),
         NavStatus::Moving => of_walking(agent, nav),
-        NavStatus::Arrived => format!("{name} has arrived, and has had no move order since."),
+        NavStatus::Arrived => {
+            let stop = of_waypoint(agent, goal).unwrap_or_default();
+            format!("{name} has arrived, and has had no move order since.{stop}")
+        }
         NavStatus::Failed => {
             let cause = obstruction().unwrap_or_else(|| "It made no progress for several seconds.".to_owned());
             format!("{name} has given up its move order. {cause}")
@@ -57,6 +62,26 @@ fn explain(agent: EntityRef) -> String {
     };
     answer.extend(of_ground(agent).map(|ground| format!(" {ground}")));
     answer
+}
+
+/// What a patrol does at the waypoint that the agent was sent to, as a sentence after a space.
+fn of_waypoint(agent: EntityRef, goal: Vec3) -> Option<String> {
+    let is_goal = |position: Vec3| ground(position - goal).length() < 0.01 && (position.y - goal.y).abs() < 2.0;
+    let (waypoint, index) = agent.route().iter().zip(1..).find(|(waypoint, _)| is_goal(waypoint.position))?;
+    let mut deeds = Vec::new();
+    if waypoint.wait > 0.0 {
+        deeds.push(format!("waits {} s", number(waypoint.wait)));
+    }
+    if waypoint.sweep > 0.0 {
+        deeds.push(format!("looks across {}°", number(waypoint.sweep)));
+    }
+    deeds.extend(waypoint.animation.as_ref().map(|animation| format!("plays “{animation}”")));
+    deeds.extend(waypoint.tree.as_ref().map(|tree| format!("runs `{tree}`")));
+    if deeds.is_empty() {
+        return None;
+    }
+    let route = agent.route_name().map_or("its route".to_owned(), |name| format!("the route “{name}”"));
+    Some(format!(" It is at waypoint {index} of {route}, where a patrol {}.", deeds.join(" and ")))
 }
 
 /// Says what the agent does because its ground is not loaded. `None` if it is loaded.

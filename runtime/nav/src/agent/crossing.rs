@@ -3,6 +3,7 @@
 use glam::{Vec2, Vec3};
 use prowl_base::math::{from_ground, ground};
 
+use super::doors::shut_door_on;
 use super::footing::Footing;
 use super::probe::directions_around;
 use super::{Mover, NavAgent, NavEvent, NavStatus, Wait, WaitReason};
@@ -44,6 +45,9 @@ impl NavAgent {
     pub(super) fn board(&mut self, mesh: &NavMesh, here: Vec3, crowd: Option<&Crowd>, dt: f32) -> Boarding {
         self.queueing.link = None;
         let Some(mut crossing) = self.route.link_at_next() else { return Boarding::NotYet };
+        if mesh.doors.stops_bodies() && shut_door_on(mesh, &crossing).is_some() {
+            return Boarding::NotYet;
+        }
         let distance = crossing.from.distance(here);
         if let Some(crowd) = crowd {
             if distance > BOARDING_DISTANCE * self.settings.radius + self.speed * dt || !self.queueing.has_turn() {

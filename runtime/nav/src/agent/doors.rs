@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{NavAgent, NavEvent};
 use crate::mesh::{Barriers, Leaf, SILL_HEIGHT};
-use crate::{KeyRing, NavMesh, Path, PathStatus, Query};
+use crate::{Crossing, KeyRing, NavMesh, Path, PathStatus, Query};
 
 /// An agent stops with this many meters between its body and the leaf.
 const CLEARANCE: f32 = 0.05;
@@ -64,7 +64,7 @@ impl NavAgent {
         let braking = self.speed * self.speed / (2.0 * self.settings.acceleration.max(0.1)) + self.top_speed() * dt;
         let range = braking + self.settings.radius + 1.0;
         let range = if distance_left < range { self.route.remaining(here) } else { range };
-        let mut first: Option<DoorAhead> = None;
+        let mut first = self.door_on_next_link(mesh, here, range);
         for_each_shut_near(mesh, here, range, |leaf| {
             let Some(to_sill) = self.distance_to_sill(mesh, leaf, here, range) else { return };
             let distance = (to_sill - (self.settings.radius - mesh.sill_depth()).max(0.0) - CLEARANCE).max(0.0);
@@ -73,6 +73,21 @@ impl NavAgent {
             }
         });
         first
+    }
+
+    /// The agent opens such a door from the start of the link.
+    fn door_on_next_link(&self, mesh: &NavMesh, here: Vec3, range: f32) -> Option<DoorAhead> {
+        let &(corner, crossing) = self.route.path.crossings().iter().find(|(corner, _)| *corner >= self.route.next)?;
+        let mut distance = 0.0;
+        let mut from = here;
+        for point in self.route.path.points.get(self.route.next..=corner)? {
+            distance += ground(point.position - from).length();
+            from = point.position;
+            if distance > range {
+                return None;
+            }
+        }
+        Some(DoorAhead { number: shut_door_on(mesh, &crossing)?, distance })
     }
 
     /// Along the path, up to its next link.
@@ -121,6 +136,12 @@ impl NavAgent {
             }
         });
     }
+}
+
+/// The number of the door that a link leads through, unless that is fully open.
+pub(super) fn shut_door_on(mesh: &NavMesh, crossing: &Crossing) -> Option<usize> {
+    let door = mesh.door_on_link(crossing.kind, [crossing.from, crossing.to])?.into();
+    mesh.doors.status(door).stops_bodies().then_some(door)
 }
 
 /// The doors that are not open, and that are on the story of a point.

@@ -73,7 +73,8 @@ impl View<'_> {
 
     fn ends_of(&mut self, LevelLink { link, ends, .. }: LevelLink) -> Option<[Spot; 2]> {
         let mesh = self.mesh;
-        if !self.query.allows_kind(link.kind) {
+        let points = ends.map_or([link.start, link.end], |ends| ends.map(|end| end.position));
+        if !(self.query.allows_kind(link.kind) && self.query.allows_door(mesh.door_on_link(link.kind, points))) {
             return None;
         }
         if let Some([start, end]) = ends {

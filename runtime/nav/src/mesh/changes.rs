@@ -99,9 +99,10 @@ impl Changes<'_> {
         self.mesh.links = Links::new(links, &mut self.pending.links);
     }
 
-    /// Has the areas and the sills in these places cut again.
-    pub(super) fn mark_again(&mut self, places: Vec<Rectangle>) {
+    /// Has the sills in these places cut again, and finds the door of each link again.
+    pub(super) fn follow_doors(&mut self, places: Vec<Rectangle>) {
         self.pending.changed_areas.extend(places);
+        self.mesh.links.attach_all_again(&mut self.pending.links);
     }
 
     /// Adds a tile, or replaces the one at its position. The navmesh's obstacles, areas and links apply to it.

@@ -45,7 +45,7 @@ impl KeyRing {
     /// Opens every door.
     pub const MASTER: Self = Self(1);
     /// Opens nothing, and passes the doors that are fully open, as a step does.
-    pub(crate) const STEP: Self = Self(2);
+    pub const STEP: Self = Self(2);
 }
 
 /// How far open a door is.

@@ -47,6 +47,8 @@ pub(crate) struct LinkEdge {
     pub to: Location,
     /// In meters of plain floor.
     pub cost: f64,
+    /// The number of the door that it leads through.
+    pub door: Option<u16>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +58,7 @@ struct AttachedLink {
     ends: Option<[Location; 2]>,
     /// The tiles of the ends.
     tiles: Option<[TilePosition; 2]>,
+    door: Option<u16>,
 }
 
 /// A link, whether or not the tiles of its ends are loaded.
@@ -92,6 +95,7 @@ impl AttachedLink {
             from,
             to,
             cost: link.cost_between(from.position, to.position),
+            door: self.door,
         });
         let back =
             if link.two_way { forward.map(|edge| LinkEdge { from: edge.to, to: edge.from, ..edge }) } else { None };
@@ -169,7 +173,7 @@ impl Links {
         if link.kind == LinkKind::Teleport && link.enabled {
             self.teleports.insert_mut(id);
         }
-        let attached = AttachedLink { link, ends: None, tiles: None };
+        let attached = AttachedLink { link, ends: None, tiles: None, door: None };
         self.hash = self.hash.wrapping_add(attached.hash());
         self.attached.insert(id, attached, places);
         update.links.insert(id);
@@ -238,6 +242,11 @@ impl Links {
         }
     }
 
+    /// A long link is filed only under its ends, so a door in its middle does not find it by its place.
+    pub(super) fn attach_all_again(&self, update: &mut LinkUpdate) {
+        update.links.extend(self.attached.iter().map(|(&id, _)| id));
+    }
+
     /// The tiles at both ends of the links that are near a place.
     pub(super) fn tiles_linked_with(&self, place: Rectangle) -> impl Iterator<Item = TilePosition> {
         self.attached.touching(place).into_iter().filter_map(|(_, attached)| attached.tiles).flatten()
@@ -299,11 +308,16 @@ impl NavMesh {
         let ends_of = |id: LinkId| Some((id, self.find_ends(&self.links.attached.get(&id)?.link)));
         for (id, ends) in Vec::from_iter(links.into_iter().filter_map(ends_of)) {
             let ends_in = ends.map(|ends| ends.map(|end| self.tile(end.polygon.tile).position));
+            let door = self
+                .link(id)
+                .zip(ends)
+                .and_then(|(link, ends)| self.door_on_link(link.kind, ends.map(|end| end.position)));
             let Some(attached) = self.links.attached.get_mut(&id) else { continue };
             tiles.extend(attached.tiles.into_iter().chain(ends_in).flatten());
             let hash_before = attached.hash();
             attached.ends = ends;
             attached.tiles = ends_in;
+            attached.door = door;
             self.links.hash = self.links.hash.wrapping_sub(hash_before).wrapping_add(attached.hash());
         }
         for &position in &tiles {

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use rpds::RedBlackTreeMapSync;
 
-use super::{MeshTile, NavMesh, PolygonId, RegionId, TilePosition, Zone};
+use super::{LinkEdge, MeshTile, NavMesh, PolygonId, RegionId, TilePosition, Zone};
 use crate::LinkKind;
 
 /// A way from one region into another.
@@ -18,6 +18,8 @@ pub(crate) struct RegionEdge {
     pub to_zone: Zone,
     /// `None` for walking.
     pub link: Option<LinkKind>,
+    /// The door that the link leads through.
+    pub door: Option<u16>,
 }
 
 /// Names an island by one of its regions. Like a region's label, it may only be compared for equality.
@@ -133,16 +135,17 @@ impl NavMesh {
     }
 
     fn region_edges_in(&self, tile: &MeshTile) -> Vec<RegionEdge> {
-        let between = |from: u32, to: PolygonId, link: Option<LinkKind>| RegionEdge {
+        let between = |from: u32, to: PolygonId, link: Option<&LinkEdge>| RegionEdge {
             from: tile.region_of(from),
             to: self.region_of(to),
             from_zone: tile.polygons[from as usize].zone(),
             to_zone: self.polygon(to).zone(),
-            link,
+            link: link.map(|link| link.kind),
+            door: link.and_then(|link| link.door),
         };
         let borders = tile.edges.iter().filter(|edge| tile.is_zone_border(edge));
         let on_foot = borders.filter_map(|edge| Some(between(edge.polygon, edge.beyond()?, None)));
-        let by_link = tile.link_edges.iter().map(|it| between(it.from.polygon.index, it.to.polygon, Some(it.kind)));
+        let by_link = tile.link_edges.iter().map(|it| between(it.from.polygon.index, it.to.polygon, Some(it)));
         let mut edges: Vec<RegionEdge> = on_foot.chain(by_link).filter(|edge| edge.from != edge.to).collect();
         edges.sort_unstable();
         edges.dedup();

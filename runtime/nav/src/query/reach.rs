@@ -107,6 +107,8 @@ impl Query<'_> {
     }
 
     fn allows(&self, edge: &RegionEdge) -> bool {
-        self.allows_step(edge.from_zone, edge.to_zone) && edge.link.is_none_or(|kind| self.allows_kind(kind))
+        self.allows_step(edge.from_zone, edge.to_zone)
+            && edge.link.is_none_or(|kind| self.allows_kind(kind))
+            && self.allows_door(edge.door)
     }
 }

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BinaryHeap};
 use glam::{DVec2, Vec3};
 
 use super::{Location, NearPolygon, NotFinite, Query, Wall, nearest_on_segment, require_finite};
-use crate::mesh::{EdgeId, PolygonId};
+use crate::mesh::{EdgeId, PolygonId, flat};
 
 /// A point within this many meters of a cone counts as inside it.
 const TOLERANCE: f64 = 1e-7;
@@ -55,6 +55,8 @@ struct Search<'a> {
     /// The bits of a distance, and a bend.
     open: BinaryHeap<Reverse<(u64, EdgeId)>>,
     cones: Vec<Cone>,
+    /// The limit includes the straight line on to this point.
+    toward: Option<DVec2>,
     goal: Option<Goal<'a>>,
 }
 
@@ -66,7 +68,7 @@ impl Query<'_> {
             nearest: self.mesh.location(polygon, reach.at),
             distance: reach.distance as f32,
         };
-        let mut found = Vec::from_iter(self.spread(start, distance, None)?.polygons.into_iter().map(describe));
+        let mut found = Vec::from_iter(self.spread(start, distance, None, None)?.polygons.into_iter().map(describe));
         found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
         Ok(found)
     }
@@ -74,7 +76,14 @@ impl Query<'_> {
     /// The walls that have a point within a walk of `distance` meters. The nearest comes first. See
     /// [`polygons_within_walk`](Self::polygons_within_walk).
     pub fn walls_within_walk(&self, start: Vec3, distance: f32) -> Result<Vec<Wall>, NotFinite> {
-        let walls = self.spread(start, distance, None)?.walls.into_iter();
+        self.walls_on_the_way(start, None, distance)
+    }
+
+    /// Like [`walls_within_walk`](Self::walls_within_walk), but it walks around only those corners from which a straight
+    /// line to `toward` keeps within the distance.
+    #[doc(hidden)]
+    pub fn walls_on_the_way(&self, start: Vec3, toward: Option<Vec3>, distance: f32) -> Result<Vec<Wall>, NotFinite> {
+        let walls = self.spread(start, distance, toward.map(flat), None)?.walls.into_iter();
         let mut found = Vec::from_iter(walls.map(|(edge, reach)| self.mesh.wall(edge, reach.at, reach.distance)));
         found.retain(|wall| !self.mesh.is_end_of_loaded_tiles(wall));
         found.sort_by(|a, b| a.distance.total_cmp(&b.distance));
@@ -97,7 +106,7 @@ impl Query<'_> {
         let at = self.mesh.strictly_inside(&location);
         let eye = (None, first.position);
         let goal = Goal { location, at, is_open, reached_from: None, came_from: BTreeMap::new(), eye };
-        let goal = self.spread(start, distance, Some(goal)).ok()?.goal?;
+        let goal = self.spread(start, distance, Some(at), Some(goal)).ok()?.goal?;
         let bends = std::iter::successors(goal.reached_from?, |bend| goal.came_from[bend]).take(goal.came_from.len());
         let mut points = vec![location.position];
         points.extend(bends.map(|bend| self.position_of_bend(bend)));
@@ -110,7 +119,13 @@ impl Query<'_> {
         self.mesh.location(self.mesh.polygon_of(bend), self.mesh.edge(bend).at).position
     }
 
-    fn spread<'a>(&'a self, start: Vec3, distance: f32, goal: Option<Goal<'a>>) -> Result<Search<'a>, NotFinite> {
+    fn spread<'a>(
+        &'a self,
+        start: Vec3,
+        distance: f32,
+        toward: Option<DVec2>,
+        goal: Option<Goal<'a>>,
+    ) -> Result<Search<'a>, NotFinite> {
         require_finite(&[], distance)?;
         let mut search = Search {
             query: self,
@@ -120,6 +135,7 @@ impl Query<'_> {
             bends: BTreeMap::new(),
             open: BinaryHeap::new(),
             cones: Vec::new(),
+            toward,
             goal,
         };
         let Some(start) = self.start_at(start)? else { return Ok(search) };
@@ -162,7 +178,7 @@ fn clip([a, b]: [DVec2; 2], from: DVec2, to: DVec2) -> Option<[DVec2; 2]> {
 impl Search<'_> {
     /// Whether a walk through this point can be within the limit.
     fn is_in_reach(&self, reach: Reach) -> bool {
-        reach.distance + self.goal.as_ref().map_or(0.0, |goal| goal.at.distance(reach.at)) <= self.limit
+        reach.distance + self.toward.map_or(0.0, |toward| toward.distance(reach.at)) <= self.limit
     }
 
     /// Takes the goal if it is in this polygon, and in the window that the eye looks through.

@@ -139,3 +139,20 @@ fn on_state_enter_runs_after_the_last_exit_and_before_the_first_think() {
     assert_eq!(world.log(60), ["start", "in One 0.0", "One thinks One!", "out One", "in Two 0.0", "Two thinks Two!"]);
     assert_eq!([world.number("dt"), world.number("tick")], [0.25, 1.0 / 60.0]);
 }
+
+#[test]
+fn a_script_asks_for_the_route_the_keys_the_search_and_the_partner_of_another_entity() {
+    let script = r#"fn on_start() { if name() == "A" { make_noise(30, "thud", vec3(3, 0, 3), ()); } }
+        fn on_update() { if name() != "A" { meet("chat"); } }
+        fn on_message() { for it in [find("B"), me()] {
+            print(`${route_name(it)} ${has_key_to("Vault", it)} ${can_search(it)} ${meeting_partner(it)} ${noticed(it).len()}`);
+        } }"#;
+    let level = r#"doors: [(name: "Vault", position: (15, 0, 0), key_tags: ["key"])], routes: [(name: "Rounds", waypoints: [()])],
+        entities: [(name: "A", position: (0, 0, -3), tags: ["body"], script: (file: "a.rhai")),
+        (name: "B", script: (file: "a.rhai"), movement: (), hearing: (), sight: (angle: 360, notices: ["body"]), tags: ["key"], shared_route: "Rounds"),
+        (name: "C", position: (2, 0, 0), script: (file: "a.rhai"), movement: ())]"#;
+    let mut world = Sandbox::new(level, &[("a.rhai", script)]);
+    world.log(30);
+    world.send(Input::Message(world.id("A"), "ask".into(), None));
+    assert_eq!(world.log(1), ["Rounds true true C 1", " false false  0"]);
+}

@@ -1,13 +1,17 @@
 //! A door fits itself to a doorway, and the checker reports one that does not fit.
 
+use std::sync::Arc;
+
 use prowl_runtime::doors::Doorway;
-use prowl_runtime::logic::AssetPath;
+use prowl_runtime::logic::{AssetPath, Registry};
 use prowl_runtime::math::Random;
 use prowl_runtime::nav::{Geometry, Transform, TriangleMesh};
+use prowl_runtime::project::Storage;
 use prowl_runtime::sim::Stage;
-use prowl_runtime::{Project, Vec3};
+use prowl_runtime::{Project, Seed, Vec3, World};
 
-use super::house::{House, text};
+use super::house::{House, Run, text};
+use crate::sandbox::Sandbox;
 
 fn geometry_of(project: &Project) -> Stage {
     let level = project.assets().level(&AssetPath::new("a.level.ron")).unwrap();
@@ -67,6 +71,64 @@ fn a_leaf_is_not_baked_and_blocks_no_ray() {
 }
 
 #[test]
+fn a_leaf_can_be_one_part_of_a_mesh_file() {
+    for (seed, leaf) in [(0, r#"leaf: "Panel""#), (1, r#"leaf: "Panel""#), (2, "")] {
+        let house = House::new(seed, leaf);
+        let mut obj = String::new();
+        for (index, (name, x)) in [("Panel", 0.0), ("Screen", 5.0)].into_iter().enumerate() {
+            obj += &format!("o {name}\n");
+            for [side, y] in [[-0.5, 0.0], [0.5, 0.0], [0.5, 2.3], [-0.5, 2.3]] {
+                let corner = house.at(x + side * house.width, x).with_y(y);
+                obj += &format!("v {} {} {}\n", corner.x, corner.y, corner.z);
+            }
+            obj += &format!("f {} {} {} {}\n", 4 * index + 1, 4 * index + 2, 4 * index + 3, 4 * index + 4);
+        }
+        let house = House { pieces: r#"(name: "Furniture", shape: Mesh("a.obj")),"#.to_owned(), ..house }.with(
+            "A",
+            [0.0, 3.0],
+            "",
+        );
+        let storage = Storage::memory([("a.obj".to_owned(), obj.into_bytes())]);
+        let project = Project::from_assets(house.project().assets().clone(), storage, Arc::new(Registry::standard()));
+        let stage = geometry_of(&project);
+        let is_clear = |x: f32| {
+            stage.rays().first_solid_hit(house.at(x, x + 1.0) + Vec3::Y, house.at(x, x - 1.0) + Vec3::Y).is_none()
+        };
+        let is_leaf = !leaf.is_empty();
+        assert_eq!(
+            (is_clear(0.0), is_clear(5.0), findings(&project).is_empty()),
+            (is_leaf, false, is_leaf),
+            "seed {seed}"
+        );
+        let world = Sandbox(World::new(&project, "a", Seed(1)).unwrap());
+        let mut run = Run { house, world, events: Vec::new(), lines: Vec::new() };
+        assert_eq!(run.go("A", 0.0, -3.0).arrives("A"), is_leaf, "seed {seed}");
+    }
+}
+
+#[test]
+fn the_checker_does_not_send_a_door_to_a_doorway_that_is_too_narrow() {
+    let mut house = House::new(0, "");
+    house.width = 0.55;
+    let found = findings(&house.project());
+    assert!(found.len() == 1 && found[0].contains("is 0.55 m wide, and has no navmesh in it"), "{found:?}");
+}
+
+#[test]
+fn the_checker_reports_doors_and_routes_that_a_script_misspells() {
+    let level = r#"doors: [(name: "Vault")], routes: [(name: "Rounds", waypoints: [()])]"#;
+    for (call, words) in [
+        (r#"open_door("Vault"); set_route("Rounds"); set_route(()); shut_door(name())"#, None),
+        (r#"is_door_locked("Valt")"#, Some("no level has a door of that name. Did you mean `Vault`?")),
+        (r#"set_route("Round")"#, Some("no level has a route of that name. Did you mean `Rounds`?")),
+    ] {
+        let project = crate::sandbox::project(level, &[("a.rhai", &format!("fn on_start() {{ {call}; }}"))]);
+        let found = Vec::from_iter(project.findings().iter().map(ToString::to_string));
+        assert!(words.map_or(found.is_empty(), |words| found.len() == 1 && found[0].contains(words)), "{found:?}");
+    }
+}
+
+#[test]
 fn the_checker_reports_a_door_that_fits_no_doorway() {
     for seed in 0..3 {
         let mut house = House::new(seed, "");
@@ -78,6 +140,10 @@ fn the_checker_reports_a_door_that_fits_no_doorway() {
         let cases = [
             (door("D", house.origin, 0.0, 2.4), None),
             ([("L", -0.6), ("R", 0.6)].map(|(name, x)| door(name, house.at(x, 0.0), 0.0, 1.2)).concat(), None),
+            (
+                ["D", "E"].map(|name| door(name, house.origin, 0.0, 2.4)).concat(),
+                Some("`D` and `E` are in one doorway"),
+            ),
             (door("D", house.at(-0.6, 0.0), 0.0, 1.2), Some("leaves a gap")),
             (door("D", house.origin, 90.0, 2.4), Some("and a width of 2.4")),
             (door("D", house.at(5.0, 0.0), 0.0, 1.0), Some("buried in a wall")),

@@ -3,9 +3,10 @@
 use prowl_runtime::debug::Recording;
 use prowl_runtime::doors::DoorOrder;
 use prowl_runtime::logic::EntityId;
-use prowl_runtime::{EventKind, Input};
+use prowl_runtime::math::Pose;
+use prowl_runtime::{EventKind, Input, Vec3};
 
-use super::house::House;
+use super::house::{House, text};
 use super::order;
 
 #[test]
@@ -33,6 +34,27 @@ fn a_door_shuts_on_nobody() {
         assert_eq!(run.warp("A", 0.0, 0.0).ticks(60).door().openness(), 1.0);
         assert_eq!(run.warp("A", 0.0, 3.0).ticks(60).door().openness(), 0.0);
         assert_eq!(run.count("World shuts D0"), 1);
+    }
+}
+
+#[test]
+fn a_door_waits_for_a_games_character_and_for_a_flyer_but_not_for_a_marker() {
+    for (fields, height, is_moved, holds_door) in [
+        ("", 0.0, true, true),
+        ("flies: true", 1.7, false, true),
+        ("", 0.0, false, false),
+        ("flies: true", 3.2, false, false),
+    ] {
+        let mut house = House::new(3, "open: true");
+        let in_doorway = house.origin + Vec3::Y * height;
+        let start = if is_moved { house.at(0.0, 5.0) } else { in_doorway };
+        house.entities = format!(r#"(name: "A", position: {}, tags: ["player"], {fields})"#, text(start));
+        let mut run = house.start();
+        run.send(Input::Place(run.id("A"), Pose { position: in_doorway, yaw: 0.0 })).ticks(1);
+        let saved = run.world.0.snapshot();
+        let mut run = run.house.start();
+        run.world.0.restore(&saved).unwrap();
+        assert_eq!(run.send(order(DoorOrder::Shut)).ticks(60).door().is_open(), holds_door, "{fields} at {height}");
     }
 }
 

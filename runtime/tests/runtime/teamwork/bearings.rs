@@ -40,3 +40,14 @@ fn each_hunter_takes_the_slot_nearest_to_its_bearing_and_follows_a_target_that_t
         }
     }
 }
+
+#[test]
+fn a_script_asks_for_a_slot_at_a_bearing() {
+    let script = r#"fn on_update() {
+        if hold_ring_slot_at(find("B"), 90, "World", 8) == Succeeded { set("slot", claimed_position("RingSlot")); }
+    }"#;
+    let mut world = crate::sandbox::Sandbox::of("Wait(seconds: 99)", "", script);
+    world.log(10);
+    let Some(Value::Vec3(slot)) = world.key("slot") else { panic!("A has no slot") };
+    assert!((slot - world.position("B")).normalize().distance(Vec3::X) < 0.01, "{slot}");
+}

@@ -151,3 +151,23 @@ fn a_script_meets_someone_who_cannot_move_and_only_for_the_same_action() {
     assert_eq!(world.log(80), ["yes", "yes"]);
     assert!(world.position("A").distance(world.position("B")) < 1.6);
 }
+
+#[test]
+fn two_who_come_from_both_sides_of_a_doorway_meet_beside_it() {
+    for seed in 0..6 {
+        let mut random = Random::new(seed, 0);
+        let mut level = crate::posed::Posed::new(seed).wall_with_gap([-0.55, 0.55], 0.0);
+        if seed % 2 == 0 {
+            level = level.placed("doors", "Door", [0.0; 3], "width: 1.1");
+        }
+        let x = random.between(-3.0, 3.0);
+        for (name, point) in [("A", [x, 0.0, 4.0]), ("B", [-x, 0.0, -4.0])] {
+            level = level.entity(name, point, r#"movement: (), brain: (logic: "a.tree.ron")"#);
+        }
+        let level = level.file("a.tree.ron", &format!("(root: {})", once("Meet(radius: 20, seconds: 5)")));
+        let mut world = level.start();
+        world.seconds_until(60.0, has_started).unwrap();
+        let apart = ["A", "B"].map(|name| world.position(name).distance(level.at([0.0; 3])));
+        assert!(apart[0].min(apart[1]) > 1.0, "seed {seed}: {apart:?}");
+    }
+}

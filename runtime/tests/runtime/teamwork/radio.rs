@@ -116,3 +116,20 @@ fn the_checker_rejects_a_delay_or_a_reach_that_is_out_of_range() {
         assert!(project.findings().iter().any(|finding| finding.message.contains(field)), "{squad}");
     }
 }
+
+#[test]
+fn the_checker_reports_a_shout_that_a_member_cannot_hear_and_a_misspelled_tag_to_notice() {
+    for (fields, words) in [
+        (r#"hearing: (), sight: (notices: ["body", "from_the_game"])"#, None),
+        ("sight: ()", Some("The squad `guards` shouts, but A has no hearing")),
+        (r#"hearing: (), sight: (notices: ["bodi"])"#, Some("Did you mean `body`?")),
+    ] {
+        let level = format!(r#"entities: [(name: "A", squad: "guards", movement: (), {fields})]"#);
+        let files = [
+            ("prowl.ron", r#"(squads: [(name: "guards", shout_reach: 9)])"#),
+            ("a.tree.ron", r#"(root: SetTag(tag: "body"))"#),
+        ];
+        let found = Vec::from_iter(crate::sandbox::project(&level, &files).findings().iter().map(ToString::to_string));
+        assert!(words.map_or(found.is_empty(), |words| found.len() == 1 && found[0].contains(words)), "{found:?}");
+    }
+}

@@ -16,6 +16,8 @@ use crate::sim::doors::{DoorState, Doors};
 const FLOOR_TOLERANCE: f32 = 0.5;
 /// The meters between the points of a threshold at which the navmesh is looked for.
 const SAMPLE_SPACING: f32 = 0.1;
+/// Two leaves that are nearer than this many meters are in one doorway.
+const SAME_DOORWAY: f32 = 0.15;
 
 pub(super) fn check_doors(level: &Level, assets: &Assets, compiler: &mut Compiler) {
     if level.doors.len() > MAX_DOORS {
@@ -46,13 +48,13 @@ pub(super) fn check_doors(level: &Level, assets: &Assets, compiler: &mut Compile
 
 /// The teams and the tags of a level's entities, and of every prefab, since the game may spawn any.
 #[derive(Default)]
-struct Holders {
+pub(super) struct Holders {
     teams: BTreeSet<u32>,
-    tags: BTreeSet<String>,
+    pub tags: BTreeSet<String>,
 }
 
 impl Holders {
-    fn of(level: &Level, assets: &Assets) -> Self {
+    pub fn of(level: &Level, assets: &Assets) -> Self {
         let prefabs = assets.paths().filter(|path| assets.prefab(path).is_some());
         let spawns = Vec::from_iter(prefabs.map(|path| Entity::of_prefab(path.as_str(), Vec3::ZERO)));
         let mut holders = Self::default();
@@ -122,8 +124,19 @@ impl Level {
             if stage.is_streamed() && mesh.tile_at(mesh.tile_position(definition.position)).is_none() {
                 return None;
             }
+            if let Some(other) = earlier_twin(door, &doors) {
+                let message = format!(
+                    "The doors `{}` and `{}` are in one doorway. Remove one, or make them narrower to stand side by side.",
+                    other.name(),
+                    definition.name
+                );
+                return Some(at_door(index, path, FindingCode::DoorFitsNoDoorway, message));
+            }
             let fault = fault_of(door, &doors, stage, mesh)?;
             let advice = match Doorway::near(stage.rays(), definition.position) {
+                Some(Doorway { position, width, .. }) if floor_at(mesh, position).is_none() => format!(
+                    "The nearest doorway is {width} m wide, and has no navmesh in it. Make it wider or higher, or the agents smaller."
+                ),
                 Some(Doorway { position, yaw, width, .. }) => format!(
                     "The nearest doorway is at ({}, {}, {}), with a yaw of {yaw} and a width of {width}.",
                     position.x, position.y, position.z
@@ -137,17 +150,26 @@ impl Level {
     }
 }
 
+/// A door that comes earlier in the level, and that covers the middle of this one or whose middle this one covers.
+fn earlier_twin<'a>(door: &DoorState, doors: &'a Doors) -> Option<&'a DoorState> {
+    let covers = |a: &DoorState, b: &DoorState| a.distance_to(b.definition().position) < SAME_DOORWAY;
+    let near = doors.near(door.definition().position, door.definition().width / 2.0 + SAME_DOORWAY);
+    let mut earlier = near.take_while(|other| other.name() != door.name());
+    earlier.find(|other| other.normal().dot(door.normal()).abs() > 0.9 && (covers(other, door) || covers(door, other)))
+}
+
+fn floor_at(mesh: &NavMesh, point: Vec3) -> Option<Vec3> {
+    let floor = mesh.closest_point(point, 2.0 * FLOOR_TOLERANCE).ok()??.position;
+    let is_under = ground(floor - point).length() < SAMPLE_SPACING && (floor.y - point.y).abs() < FLOOR_TOLERANCE;
+    is_under.then_some(floor)
+}
+
 fn fault_of(door: &DoorState, doors: &Doors, stage: &Stage, mesh: &NavMesh) -> Option<&'static str> {
     let definition = door.definition();
     let along = |meters: f32| definition.position + definition.across() * meters;
-    let floor_at = |point: Vec3| {
-        let floor = mesh.closest_point(point, 2.0 * FLOOR_TOLERANCE).ok()??.position;
-        let is_under = ground(floor - point).length() < SAMPLE_SPACING && (floor.y - point.y).abs() < FLOOR_TOLERANCE;
-        is_under.then_some(floor)
-    };
     let steps = (definition.width / 2.0 / SAMPLE_SPACING) as i32;
     let offsets = (0..=steps).flat_map(|step| [step, -step]).map(|step| step as f32 * SAMPLE_SPACING);
-    let Some(floor) = offsets.map(along).find_map(floor_at) else {
+    let Some(floor) = offsets.map(along).find_map(|point| floor_at(mesh, point)) else {
         let waist = definition.position + Vec3::Y * definition.height.min(2.0) / 2.0;
         let knee = definition.position + Vec3::Y * FLOOR_TOLERANCE;
         let hits = |from, to| stage.rays().first_solid_hit(from, to).is_some();

@@ -138,6 +138,7 @@ fn check_level(level: &Level, assets: &Assets, compiler: &mut Compiler) {
     }
     compiler.require_unique("entities", "entity", &level.entities, |entity| &entity.name);
     super::doors::check_doors(level, assets, compiler);
+    super::senses::check_senses(level, assets, compiler);
     check_cover_and_detail(level, compiler);
     super::streaming::check_settings(level, assets, compiler);
     let entities: Vec<_> =

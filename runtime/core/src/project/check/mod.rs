@@ -12,6 +12,7 @@ pub(super) mod scenario;
 #[cfg(feature = "scripts")]
 mod script_names;
 pub(super) mod scripts;
+mod senses;
 mod settings;
 mod stage;
 mod streaming;

@@ -1,4 +1,4 @@
-//! Warns of unknown names in scripts: functions, fields, keys, states, behaviors, events and assets.
+//! Warns of unknown names in scripts: functions, fields, keys, states, behaviors, events, doors, routes and assets.
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
@@ -15,6 +15,8 @@ struct KnownNames<'a> {
     states: NameSet,
     behaviors: NameSet,
     events: NameSet,
+    doors: NameSet,
+    routes: NameSet,
 }
 
 /// Adds the keys that scripts read or write.
@@ -84,7 +86,7 @@ fn code_for(usage: Usage) -> FindingCode {
             FindingCode::KeyNeverWritten
         }
         Usage::ForcesState => FindingCode::UnknownState,
-        Usage::ForcesBehavior => FindingCode::UnknownName,
+        Usage::ForcesBehavior | Usage::NamesDoor | Usage::NamesRoute => FindingCode::UnknownName,
         Usage::FiresEvent => FindingCode::EventNeverAwaited,
         Usage::NeedsAsset(_) => FindingCode::MissingAsset,
     }
@@ -119,8 +121,12 @@ impl<'a> KnownNames<'a> {
         events.extend(settings.events.iter().map(|event| event.name.clone()));
         let states = assets.state_names().into_iter().map(str::to_owned).collect();
         let behaviors = assets.behavior_names().into_iter().map(str::to_owned).collect();
-        let [keys, events, states, behaviors] = [keys, events, states, behaviors].map(NameSet::new);
-        Self { assets, keys, events, states, behaviors }
+        let levels = || assets.paths().filter_map(|path| assets.level(path));
+        let doors = levels().flat_map(|level| &level.doors).map(|door| door.name.clone()).collect();
+        let routes = levels().flat_map(|level| &level.routes).map(|route| route.name.clone()).collect();
+        let [keys, events, states, behaviors, doors, routes] =
+            [keys, events, states, behaviors, doors, routes].map(NameSet::new);
+        Self { assets, keys, events, states, behaviors, doors, routes }
     }
 
     fn warning_for(&self, reference: &Reference) -> Option<String> {
@@ -133,6 +139,8 @@ impl<'a> KnownNames<'a> {
             }
             Usage::ForcesState => (&self.states, "no state machine has that state", " Add it."),
             Usage::ForcesBehavior => (&self.behaviors, "the project has no such behavior", " Add it."),
+            Usage::NamesDoor => (&self.doors, "no level has a door of that name", " Add one."),
+            Usage::NamesRoute => (&self.routes, "no level has a route of that name", " Add one."),
             Usage::FiresEvent => {
                 (&self.events, "no transition waits for that event", " Add one, or declare the event.")
             }

@@ -38,10 +38,14 @@ pub(super) const DOORS: &[Function] = &[
     ("door_opened_by(name)", "Returns the entity that last opened a door, or `()`.", |call, args| {
         maybe(read(call, args, DoorState::opened_by)?.flatten())
     }),
-    ("has_key_to(name)", "Returns true if this entity's team or one of its tags unlocks a door.", |call, args| {
-        let name = args.text(0)?;
-        let mut agent = call.agent();
-        reply(agent.door(&name).is_some() && agent.has_key_to(&name))
+    ("has_key_to(name, entity?)", "Returns true if an entity's team or one of its tags unlocks a door.", |call, args| {
+        let (name, other) = (args.text(0)?, args.other(1, call)?);
+        let Some(number) = call.agent().door_number(&name) else { return reply(false) };
+        let (view, door) = (&call.view, &call.view.doors.all()[number]);
+        reply(match other {
+            Some(other) => view.entity(other).is_some_and(|it| door.is_unlocked_by(it.team, view, |tag| view.has_tag(other, tag))),
+            None => call.body.has_key_to(door, view),
+        })
     }),
     ("nearest_door(radius?)", "Returns the name of the nearest door within a radius, which is 10 m by default, or `()`.", |call, args| {
         let radius = args.size_or(0, 10.0)?;

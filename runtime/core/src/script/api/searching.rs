@@ -45,7 +45,10 @@ fn hold_ring_slot_at(call: &mut CallState, args: Arguments) -> CallResult {
 #[rustfmt::skip]
 pub(super) const SEARCHING: &[Function] = &[
     ("search(radius?, pace?, around?)", "Searches for a lost target, as the Search task does. Call it again on each think while it returns `Running`.", search),
-    ("can_search()", "Returns true if the entity has a search map with something left on it, and has not failed to search it.", |call, _| reply(call.agent().can_search())),
+    ("can_search(entity?)", "Returns true if an entity has a search map with something left on it, and has not failed to search it.", |call, args| match args.other(0, call)? {
+        Some(other) => reply(call.details_of(other).is_some_and(|details| details.can_search)),
+        None => reply(call.agent().can_search()),
+    }),
     ("stop_searching()", "Ends a search, and releases its place.", |call, _| { call.agent().stop_searching(); done(()) }),
     ("search_likelihood(place)", "Returns how likely the lost target is to be at a place, from 0 to 1 for the likeliest place.", |call, args| {
         call.spend(1)?;
@@ -57,7 +60,10 @@ pub(super) const SEARCHING: &[Function] = &[
         maybe(call.agent().search_map().and_then(|map| map.likeliest_place()))
     }),
     ("meet(action, radius?, wait?)", "Meets another agent for a shared action. Call it on each think while it returns `\"Waiting\"`, `\"Gathering\"` or `\"Acting\"`. It ends with `\"Completed\"` or `\"Failed\"`.", meet),
-    ("meeting_partner()", "Returns the agent that the entity is meeting, or `()`.", |call, _| maybe(call.agent().meeting_partner())),
+    ("meeting_partner(entity?)", "Returns the agent that an entity is meeting, or `()`.", |call, args| match args.other(0, call)? {
+        Some(other) => maybe(call.details_of(other).and_then(|details| details.meeting_partner)),
+        None => maybe(call.agent().meeting_partner()),
+    }),
     ("end_meeting(completed?)", "Ends the meeting for both. The partner gets `\"Completed\"`, or with false `\"Failed\"`.", |call, args| {
         let has_completed = args.optional(0).map_or(Ok(true), |_| args.flag(0))?;
         call.agent().end_meeting(has_completed);

@@ -8,7 +8,11 @@ use crate::sim::{Input, is_in_contact};
 use crate::tactics::is_heard;
 
 /// The awareness of the entity in an optional argument, which defaults to the script's own.
-fn awareness<'a>(call: &'a CallState, args: Arguments, index: usize) -> Result<Option<&'a Awareness>, String> {
+pub(super) fn awareness<'a>(
+    call: &'a CallState,
+    args: Arguments,
+    index: usize,
+) -> Result<Option<&'a Awareness>, String> {
     Ok(match args.other(index, call)? {
         Some(other) => call.details_of(other).and_then(|details| details.awareness.as_ref()),
         None => call.body.senses.as_ref().map(|senses| &senses.awareness),

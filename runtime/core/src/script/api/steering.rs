@@ -90,7 +90,7 @@ pub const STEERING: &[Function] = &[
         call.spend(1)?;
         // From a little above the feet, so that a floor that they touch does not count.
         let start = args.feet(2, call)? + Vec3::Y * 0.05;
-        reply(steering::avoid_3d(start, args.vector(0)?, args.number(1)?, |from, to| call.view.first_solid(from, to)))
+        reply(steering::avoid_3d(start, args.vector(0)?, args.number(1)?, |from, to| call.view.surroundings().first_solid(from, to)))
     }),
     ("yaw_of(direction, fallback?)", "Returns the yaw of a direction, in degrees.", |_, args| {
         reply(math::yaw_of(args.vector(0)?, args.number_or(1, 0.0)?.to_radians()).to_degrees())

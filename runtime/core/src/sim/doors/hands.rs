@@ -12,15 +12,29 @@ const REACH: f32 = 1.1;
 const DEFAULT_RADIUS: f32 = 0.4;
 const HAND_HEIGHT: f32 = 1.0;
 
+impl DoorState {
+    pub(crate) fn is_unlocked_by(&self, team: u32, view: &View, has_tag: impl Fn(Tag) -> bool) -> bool {
+        let door = self.definition();
+        door.key_teams.contains(&team)
+            || door.key_tags.iter().filter_map(|name| view.tags.find(name)).map(Tag).any(has_tag)
+    }
+}
+
 impl Body {
     pub(crate) fn radius_at_doors(&self) -> f32 {
         self.nav.as_ref().map_or(DEFAULT_RADIUS, |nav| nav.settings.radius)
     }
 
+    /// Whether the body would overlap the shut leaf, if it had this radius.
+    pub(crate) fn touches(&self, door: &DoorState, radius: f32) -> bool {
+        let feet = self.feet().position;
+        let threshold = door.definition().position.y;
+        let flies_in_it = self.flight.is_some() && (0.0..door.definition().height).contains(&(feet.y - threshold));
+        (door.is_on_story_of(feet) || flies_in_it) && door.distance_to(feet.with_y(threshold)) < radius.max(0.02)
+    }
+
     pub(crate) fn has_key_to(&self, door: &DoorState, view: &View) -> bool {
-        let door = door.definition();
-        let has_tag = |name: &String| view.tags.find(name).is_some_and(|tag| self.tags.contains(&Tag(tag)));
-        door.key_teams.contains(&self.team) || door.key_tags.iter().any(has_tag)
+        door.is_unlocked_by(self.team, view, |tag| self.tags.contains(&tag))
     }
 
     pub(crate) fn can_unlatch(&self, door: &DoorState, view: &View) -> bool {

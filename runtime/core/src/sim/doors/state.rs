@@ -97,11 +97,6 @@ impl DoorState {
         (feet.y - self.definition.position.y).abs() < STORY_TOLERANCE
     }
 
-    /// Whether an upright body of this radius overlaps the shut leaf.
-    pub(crate) fn touches(&self, feet: Vec3, radius: f32) -> bool {
-        self.is_on_story_of(feet) && self.distance_to(feet.with_y(self.definition.position.y)) < radius.max(0.02)
-    }
-
     /// Whether a straight walk leads through the doorway.
     #[doc(hidden)]
     pub fn is_passed_by(&self, from: Vec3, to: Vec3) -> bool {

@@ -2,7 +2,6 @@
 
 use glam::Vec3;
 use prowl_base::math::{Pose, from_ground, ground};
-use prowl_nav::Filter;
 
 use super::surroundings::{Medium, Surroundings};
 use crate::perception::{Hearing, Look, Noise, Sight, SightZone};
@@ -16,6 +15,8 @@ const CORNER_STEPS: u32 = 4;
 /// A noise is sampled at most this many times along its reach, and at least this many meters apart.
 const SAMPLES_ALONG_REACH: f32 = 16.0;
 const MIN_SAMPLE_SPACING: f32 = 0.5;
+/// Floor that is this many meters above or below an agent is not covered by its fans.
+const OTHER_LEVEL: f32 = 0.3;
 
 /// One zone of an agent's sight, cut by what blocks it.
 #[derive(Clone, Debug)]
@@ -24,6 +25,15 @@ pub struct VisibleZone {
     pub zone: SightZone,
     /// Its far edge from one side to the other, level with the agent's feet. It is a fan around them.
     pub outline: Vec<Vec3>,
+}
+
+/// The floor above and below an agent on which it would see a target: stairs, a terrace, or the hall under a balcony.
+#[derive(Clone, Debug, Default)]
+pub struct VisibleLevels {
+    /// Meters between points.
+    pub spacing: f32,
+    /// The points of a grid, on the floor.
+    pub points: Vec<Vec3>,
 }
 
 /// The floor on which a noise is heard.
@@ -90,34 +100,65 @@ impl Surroundings<'_> {
         spokes.into_iter().map(|(_, offset)| pose.position + offset).collect()
     }
 
-    /// Where on the main navmesh a listener would hear a noise. It takes some milliseconds, so keep the result.
+    /// What the fans of [`visible_floor`](Self::visible_floor) leave out, because it is not on the agent's own level.
+    pub fn visible_levels(self, sight: &Sight, pose: Pose, target_stature: f32) -> VisibleLevels {
+        let range = sight.longest_range();
+        let spacing = MIN_SAMPLE_SPACING.max(range / SAMPLES_ALONG_REACH);
+        let is_seen = |target: Vec3| {
+            let look = Look { target_stature, ..Look::between_standing(pose, target) };
+            let is_clear =
+                |[from, to]: [Vec3; 2]| self.first_blocker(from, to, Medium::Sight(&sight.blocked_by)).is_none();
+            sight.zone_of(&pose, target, false).is_some() && sight.lines(&look).any(is_clear)
+        };
+        // The grid stays with the level, so that it does not crawl as the agent walks.
+        let middle = ((pose.position / spacing).round() * spacing).with_y(pose.position.y);
+        let columns =
+            grid_around(middle, range, spacing).filter(|&column| sight.zone_of(&pose, column, false).is_some());
+        let surfaces = columns.flat_map(|column| self.surfaces_at(column, range));
+        let on_other_levels = surfaces.filter(|surface| (surface.y - pose.position.y).abs() > OTHER_LEVEL);
+        let points =
+            on_other_levels.filter(|&surface| self.is_walkable(surface, spacing) && is_seen(surface)).collect();
+        VisibleLevels { spacing, points }
+    }
+
+    /// The surfaces that face up, within `reach` above and below a point.
+    fn surfaces_at(self, column: Vec3, reach: f32) -> impl Iterator<Item = Vec3> {
+        let bottom = column - Vec3::Y * reach;
+        let mut top = column + Vec3::Y * reach;
+        let surfaces = std::iter::from_fn(move || {
+            if top.y <= bottom.y {
+                return None;
+            }
+            let surface = self.stage.rays().first_solid_hit(top, bottom)?;
+            // No two floors are closer than this.
+            top.y = surface.position.y - 0.05_f32.max(surface.position.y.abs() * 1e-6);
+            Some(surface)
+        });
+        surfaces.filter(|surface| surface.normal.y > 0.0).map(|surface| surface.position)
+    }
+
+    /// Whether the main navmesh is in the square of a sample.
+    fn is_walkable(self, surface: Vec3, spacing: f32) -> bool {
+        let floor = self.stage.mesh(None).and_then(|mesh| mesh.closest_point(surface, spacing / 2.0).ok()?);
+        floor.is_some_and(|floor| (floor.position.y - surface.y).abs() < 0.3)
+    }
+
+    /// Where on the main navmesh a listener would hear a noise. It takes a while, so keep the result.
     pub fn carry(self, noise: &Noise, hearing: &Hearing) -> NoiseCarry {
         let reach = noise.reach.min(hearing.range);
         let spacing = MIN_SAMPLE_SPACING.max(reach / SAMPLES_ALONG_REACH);
-        let Some(mesh) = self.stage.mesh(None) else { return NoiseCarry::default() };
-        let query = mesh.query(&Filter::default()).snapping_within(spacing / 2.0);
-        let steps = (reach / spacing) as i32;
-        let mut samples = Vec::new();
-        for offset in (-steps..=steps).flat_map(|x| (-steps..=steps).map(move |z| glam::IVec2::new(x, z))) {
-            let column = noise.position + from_ground(offset.as_vec2() * spacing);
-            let bottom = column - Vec3::Y * reach;
-            let mut top = column + Vec3::Y * reach;
-            while top.y > bottom.y
-                && let Some(surface) = self.stage.rays().first_solid_hit(top, bottom)
-            {
-                // No two floors are closer than this.
-                top.y = surface.position.y - 0.05_f32.max(surface.position.y.abs() * 1e-6);
-                let floor = query.closest_point(surface.position).ok().flatten();
-                let is_floor = floor.is_some_and(|floor| (floor.position.y - surface.position.y).abs() < 0.3);
-                if surface.normal.y > 0.0
-                    && is_floor
-                    && let Some(heard) = self.hear(noise, surface.position, hearing)
-                {
-                    let (loudness, is_muffled) = (heard.loudness, heard.is_muffled);
-                    samples.push(NoiseSample { position: surface.position, loudness, is_muffled });
-                }
-            }
-        }
+        let surfaces = grid_around(noise.position, reach, spacing).flat_map(|column| self.surfaces_at(column, reach));
+        let sample = |position: Vec3| {
+            let heard = self.hear(noise, position, hearing)?;
+            Some(NoiseSample { position, loudness: heard.loudness, is_muffled: heard.is_muffled })
+        };
+        let samples = surfaces.filter(|&surface| self.is_walkable(surface, spacing)).filter_map(sample).collect();
         NoiseCarry { spacing, samples }
     }
+}
+
+fn grid_around(middle: Vec3, reach: f32, spacing: f32) -> impl Iterator<Item = Vec3> {
+    let steps = (reach / spacing) as i32;
+    let offsets = (-steps..=steps).flat_map(move |x| (-steps..=steps).map(move |z| glam::IVec2::new(x, z)));
+    offsets.map(move |offset| middle + from_ground(offset.as_vec2() * spacing))
 }

@@ -4,13 +4,14 @@ mod footprints;
 mod listening;
 mod looking;
 mod noticing;
+mod openings;
 mod sound;
 mod surroundings;
 mod volumes;
 
 use std::sync::Arc;
 
-pub use footprints::{NoiseCarry, NoiseSample, VisibleZone};
+pub use footprints::{NoiseCarry, NoiseSample, VisibleLevels, VisibleZone};
 use glam::Vec3;
 pub(crate) use listening::NoiseIndex;
 use prowl_base::math::Pose;

@@ -41,7 +41,7 @@ pub(crate) struct OccupancyMap {
     /// The last tick on which anyone remembered the target, searched, or ran a query on the map.
     pub used_at: u64,
     /// The tick on which the map was made, which is later than its lead's if that took time to be told.
-    pub(super) started_at: u64,
+    pub started_at: u64,
     pub(super) has_started: bool,
     /// A copy of the view shares it, until one of the two changes it.
     pub(super) floor: Arc<Floor>,

@@ -54,6 +54,8 @@ pub(crate) enum SearchStage {
     /// The world chooses a place on this tick or later.
     Asking(u64),
     Walking,
+    /// It has no path to the last known position or to what is left, and goes as near as it can before it gives up.
+    Approaching,
     /// Until this tick.
     Looking(u64),
     /// The agent has stood at its place.
@@ -211,7 +213,7 @@ impl Agent<'_> {
         let body = &mut *self.body;
         let (Some((place, _)), Some(nav)) = (searcher.place, &mut body.nav) else { return };
         match searcher.stage {
-            SearchStage::Walking if searcher.order != Some((nav.order(), place)) => {
+            SearchStage::Walking | SearchStage::Approaching if searcher.order != Some((nav.order(), place)) => {
                 searcher.order = Some((nav.go_to(place, ARRIVAL_DISTANCE), place));
                 nav.set_pace(pace);
                 body.driven = None;
@@ -223,6 +225,9 @@ impl Agent<'_> {
             }
             SearchStage::Walking if !matches!(nav.status(), NavStatus::Pending | NavStatus::Moving) => {
                 searcher.stage = SearchStage::Stuck;
+            }
+            SearchStage::Approaching if !matches!(nav.status(), NavStatus::Pending | NavStatus::Moving) => {
+                searcher.stage = SearchStage::Failed(SearchFailure::Unreachable);
             }
             // In a shadow, it takes longer than the usual look to make out what it has glimpsed.
             SearchStage::Looking(until) if clock.tick >= until => {

@@ -12,16 +12,17 @@ const TOUCH: f32 = 0.07;
 const COURTESY: f32 = 0.15;
 
 impl World {
-    /// The agents and the players near a door.
+    /// The agents, the players and the game's own characters near a door. A marker in a doorway does not hold its door open.
     fn bodies_near<'a>(&'a self, door: &DoorState) -> impl Iterator<Item = &'a Body> + use<'a> {
         let (view, definition) = (&*self.view, door.definition());
-        let agents = view.members_within(view.team(None), definition.position, definition.width / 2.0 + APPROACH);
-        let ids = agents.map(|agent| agent.id).chain(view.directory.players.iter().copied());
-        ids.filter_map(|id| Some(&self.store.get(id)?.body))
+        let range = definition.width / 2.0 + APPROACH;
+        let near = view.members_within(Some(&view.directory.everyone), definition.position, range);
+        let bodies = near.filter_map(|entity| Some(&self.store.get(entity.id)?.body));
+        bodies.filter(|body| body.is_agent || body.is_player || body.is_moved_by_game)
     }
 
     pub(super) fn is_anyone_in(&self, door: &DoorState) -> bool {
-        self.bodies_near(door).any(|body| door.touches(body.feet().position, body.radius_at_doors() - TOUCH))
+        self.bodies_near(door).any(|body| body.touches(door, body.radius_at_doors() - TOUCH))
     }
 
     /// Whether someone has got into a door that is swinging shut, as by a teleport. An agent that is wider than its
@@ -30,13 +31,13 @@ impl World {
         self.bodies_near(door).any(|body| {
             let baked_for =
                 self.view.stage.mesh(body.profile()).map_or(f32::MAX, |mesh| mesh.agent_dimensions().radius);
-            door.touches(body.feet().position, body.radius_at_doors().min(baked_for) - TOUCH)
+            body.touches(door, body.radius_at_doors().min(baked_for) - TOUCH)
         })
     }
 
     /// The first of those who are in a doorway, or have only just left it.
     pub(super) fn first_at(&self, door: &DoorState) -> Option<&Body> {
-        self.bodies_near(door).find(|body| door.touches(body.feet().position, body.radius_at_doors() + COURTESY))
+        self.bodies_near(door).find(|body| body.touches(door, body.radius_at_doors() + COURTESY))
     }
 
     /// Nobody holds a locked door for someone who lacks its key.

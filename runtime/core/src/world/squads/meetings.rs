@@ -16,6 +16,12 @@ const GATHERING_SECONDS: f32 = 15.0;
 const GATHERING_SECONDS_PER_METER: f32 = 2.0;
 /// An action ends if the two get this many meters farther apart than they began.
 const SLACK: f32 = 2.0;
+/// Two meet where the navmesh is at least this many meters wide, for this many meters along their path to each side.
+const ROOM_WIDTH: f32 = 1.0;
+const ROOM_LENGTH: f32 = 1.5;
+/// Such a place is looked for in steps of this many meters, and up to this many from the middle of the path.
+const ROOM_STEP: f32 = 0.25;
+const ROOM_STEPS: i32 = 24;
 
 /// Where two agents meet.
 struct MeetingPlace {
@@ -141,7 +147,7 @@ fn may_meet(a: &Body, b: &Body, view: &View) -> bool {
     }
 }
 
-/// Halfway along the path between the two, or at the one who cannot walk there.
+/// Near the middle of the path between the two, or at the one who cannot walk there.
 fn meeting_place(a: &Body, b: &Body, view: &View) -> Option<MeetingPlace> {
     let (walker, other) = by_movement(a, b);
     let (from, to) = (walker.feet().position, other.feet().position);
@@ -157,20 +163,43 @@ fn meeting_place(a: &Body, b: &Body, view: &View) -> Option<MeetingPlace> {
         other.nav.is_some()
             && other.query(&view.stage).is_some_and(|query| query.path_exists(to, *spot, PathTest::Exact) == Ok(true))
     };
-    Some(MeetingPlace { spot: halfway(&path, &query).filter(can_come).unwrap_or(to), walk: path.length() })
+    Some(MeetingPlace { spot: roomy_place(&path, &query, view).filter(can_come).unwrap_or(to), walk: path.length() })
 }
 
-fn halfway(path: &Path, query: &Query) -> Option<Vec3> {
-    let legs = || path.corners().zip(path.corners().skip(1));
-    let mut left = legs().map(|(from, to)| from.distance(to)).sum::<f32>() / 2.0;
-    for (index, (from, to)) in legs().enumerate() {
-        if left > from.distance(to) {
-            left -= from.distance(to);
+/// The place nearest to the middle of a path at which two who stand there block no doorway. Without one, the middle.
+fn roomy_place(path: &Path, query: &Query, view: &View) -> Option<Vec3> {
+    let length: f32 = path.corners().zip(path.corners().skip(1)).map(|(from, to)| from.distance(to)).sum();
+    let meters_at = |step: i32| length / 2.0 + step as f32 * ROOM_STEP;
+    let is_narrow = |step: i32| {
+        let Some((point, heading)) = point_along(path, meters_at(step), query) else { return false };
+        let aside = heading.with_y(0.0).normalize_or_zero().cross(Vec3::Y) * ROOM_WIDTH;
+        let free = |aside: Vec3| {
+            query.raycast(point, point + aside).ok().flatten().map_or(0.0, |ray| ray.end.position.distance(point))
+        };
+        free(aside) + free(-aside) < ROOM_WIDTH || view.doors.near(point, ROOM_STEP).next().is_some()
+    };
+    let margin = (ROOM_LENGTH / ROOM_STEP) as i32;
+    let narrow = Vec::from_iter((-ROOM_STEPS - margin..=ROOM_STEPS + margin).filter(|&step| is_narrow(step)));
+    let has_room = |&step: &i32| {
+        (0.0..=length).contains(&meters_at(step)) && narrow.iter().all(|narrow| (narrow - step).abs() > margin)
+    };
+    let step = (0..=ROOM_STEPS).flat_map(|step| [step, -step]).find(has_room);
+    Some(point_along(path, meters_at(step.unwrap_or(0)), query)?.0)
+}
+
+/// The point at this many meters along a path, and the direction there. On a link, it is the link's end.
+fn point_along(path: &Path, mut meters: f32, query: &Query) -> Option<(Vec3, Vec3)> {
+    if meters < 0.0 {
+        return None;
+    }
+    for (index, (from, to)) in path.corners().zip(path.corners().skip(1)).enumerate() {
+        if meters > from.distance(to) {
+            meters -= from.distance(to);
         } else if path.crossings().iter().any(|&(entered_at, _)| entered_at == index) {
-            return Some(to);
+            return Some((to, to - from));
         } else {
             // A ray follows the floor, which a straight line between two corners does not on stairs.
-            return Some(query.raycast(from, from.move_towards(to, left)).ok()??.end.position);
+            return Some((query.raycast(from, from.move_towards(to, meters)).ok()??.end.position, to - from));
         }
     }
     None

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use glam::Vec3;
-use prowl_nav::{Filter, KeyRing};
+use prowl_nav::{Filter, KeyRing, Path, PathStatus};
 
 use crate::logic::EntityId;
 use crate::places::{Claim, ClaimKind};
+use crate::sim::Body;
+use crate::sim::doors::DoorState;
 use crate::sim::squad::{Choice, OccupancyMap, SearchFailure, SearchMap, SearchMaps, SearchStage, Searcher};
 use crate::world::{EntityData, EntityRef, World};
 
@@ -22,6 +24,8 @@ const RETRY_SECONDS: f32 = 0.3;
 const CLAIM_SECONDS: f32 = 30.0;
 /// A map is dropped when nobody has remembered its target or used it for this many seconds.
 const KEEP_SECONDS: f32 = 20.0;
+/// A searcher walks to a point this many meters before a door that it cannot open.
+const BEFORE_DOOR: f32 = 1.0;
 
 impl World {
     /// The occupancy maps, which say where lost targets may be.
@@ -130,7 +134,12 @@ impl World {
                 continue;
             };
             let before = stage;
-            if let Some((place, _)) = place {
+            if stage == SearchStage::Approaching {
+                map.used_at = tick;
+                if place.is_some_and(|(_, since)| since < map.started_at) {
+                    stage = SearchStage::Asking(tick);
+                }
+            } else if let Some((place, _)) = place.filter(|_| !matches!(stage, SearchStage::Failed(_))) {
                 if matches!(stage, SearchStage::Visited | SearchStage::Stuck) {
                     let can_see = body.senses.as_ref().is_some_and(|senses| senses.sight.is_some());
                     map.wipe(place, stage == SearchStage::Stuck || !can_see);
@@ -170,9 +179,33 @@ impl World {
         match map.choose(body, &self.view, searcher.radius, &claims) {
             Choice::Place(place) => self.direct(id, SearchStage::Walking, Some(place)),
             Choice::Wait => self.direct(id, SearchStage::Asking(self.clock.after(RETRY_SECONDS)), None),
+            Choice::Nothing(SearchFailure::Unreachable) if let Some(place) = self.nearest_to_origin(body, map) => {
+                self.direct(id, SearchStage::Approaching, Some(place));
+            }
             Choice::Nothing(failure) => return self.direct(id, SearchStage::Failed(failure), None),
         }
         map.used_at = self.clock.tick;
+    }
+
+    /// Where the searcher's way to the last known position ends, as at a locked door, unless it stands there already.
+    fn nearest_to_origin(&self, body: &Body, map: &OccupancyMap) -> Option<Vec3> {
+        let (query, here) = (body.query(&self.view.stage)?, body.feet().position);
+        let mut path = Path::default();
+        query.find_path(here, map.lead.position, &mut path).ok()?;
+        if path.status() != PathStatus::Partial {
+            return None;
+        }
+        let end = path.corners().last()?;
+        // The nearest point may be at a blank wall. Whoever is inside will come out by the door.
+        query.with_keys(KeyRing::MASTER).find_path(here, map.lead.position, &mut path).ok()?;
+        let is_locked = |door: &DoorState| !door.is_passable() && !body.can_unlatch(door, &self.view);
+        let waist = Vec3::Y * 0.5;
+        let at_door = path.corners().zip(path.corners().skip(1)).find_map(|(from, to)| {
+            let door = self.view.doors.first_between(from + waist, to + waist, is_locked)?;
+            Some(door.definition().position + door.normal() * BEFORE_DOOR.copysign(door.to_local(from).z))
+        });
+        let end = at_door.unwrap_or(end);
+        (end.distance(here) > BEFORE_DOOR).then_some(end)
     }
 
     fn direct(&mut self, id: EntityId, stage: SearchStage, place: Option<Vec3>) {
