@@ -7,7 +7,7 @@ use prowl_core::perception::{Hearing, Noise, Sight};
 use prowl_core::places::Door;
 use prowl_core::sim::Stage;
 use prowl_core::sim::doors::Doors;
-use prowl_core::sim::senses::{CROUCHED_STATURE, Surroundings};
+use prowl_core::sim::senses::{CROUCHED_HEIGHT_SCALE, Surroundings};
 use prowl_debug::{MAX_STEALTH_CONES, is_stealth_level};
 use prowl_nav::Geometry;
 
@@ -114,7 +114,7 @@ impl Session {
             for (is_selected, pose, sight) in viewers {
                 draw_sight(pose, &sight, 1.0, surroundings, Ink::Sight, shapes);
                 if is_selected {
-                    let zones = surroundings.visible_floor(&sight, pose, CROUCHED_STATURE);
+                    let zones = surroundings.visible_floor(&sight, pose, CROUCHED_HEIGHT_SCALE);
                     shapes.extend(zones.into_iter().map(|zone| (Shape::Line(zone.outline), Ink::Sight)));
                 }
             }

@@ -30,7 +30,7 @@ pub fn by_distance<'a>(
         feet: it.pose.position,
         yaw: it.pose.yaw,
         radius: it.radius,
-        stature: it.stature,
+        height_scale: it.height_scale,
         color: it.color,
     });
     let is_in_view = |instance: &AgentInstance| {

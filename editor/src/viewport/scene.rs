@@ -30,7 +30,7 @@ pub struct AgentInstance {
     pub yaw: f32,
     pub radius: f32,
     /// The factor for its height.
-    pub stature: f32,
+    pub height_scale: f32,
     pub color: Color32,
 }
 
@@ -331,14 +331,16 @@ impl Pass<'_> {
         };
         let poses = buffer(|instance| gpu(instance.feet).extend(instance.yaw));
         let looks = buffer(|instance| gpu_color(instance.color, instance.radius));
-        let statures =
-            InstanceBuffer::new_with_data(&self.scene.context, &Vec::from_iter(instances.iter().map(|it| it.stature)));
+        let height_scales = InstanceBuffer::new_with_data(
+            &self.scene.context,
+            &Vec::from_iter(instances.iter().map(|it| it.height_scale)),
+        );
         self.prepare(program);
         program.use_vertex_attribute("position", positions);
         program.use_vertex_attribute("normal_and_shade", normals);
         program.use_instance_attribute("feet_and_yaw", &poses);
         program.use_instance_attribute("color_and_radius", &looks);
-        program.use_instance_attribute("stature", &statures);
+        program.use_instance_attribute("height_scale", &height_scales);
         program.draw_arrays_instanced(states, self.viewport, positions.vertex_count(), instances.len() as u32);
     }
 }

@@ -8,7 +8,7 @@ use prowl_base::math::Pose;
 use prowl_core::draw::{Ink, Shape, draw_cover, draw_slots, draw_spawner};
 use prowl_core::places::CoverPoint;
 use prowl_core::project::Entity;
-use prowl_core::sim::senses::CROUCHED_STATURE;
+use prowl_core::sim::senses::CROUCHED_HEIGHT_SCALE;
 use prowl_core::tactics::TrackerState;
 use prowl_debug::{AgentSummary, Part};
 
@@ -44,7 +44,7 @@ pub struct VisibleAgent {
     pub pose: Pose,
     pub radius: f32,
     /// The factor for its height.
-    pub stature: f32,
+    pub height_scale: f32,
     pub color: Color32,
     pub is_selected: bool,
     /// Otherwise it is a spawner or a place, and is drawn as its icon.
@@ -57,7 +57,7 @@ pub struct VisibleAgent {
 impl VisibleAgent {
     pub fn top(&self) -> Vec3 {
         self.pose.position
-            + Vec3::Y * if self.has_model { self.radius * agent_model::HEIGHT * self.stature } else { 0.0 }
+            + Vec3::Y * if self.has_model { self.radius * agent_model::HEIGHT * self.height_scale } else { 0.0 }
     }
 }
 
@@ -92,7 +92,7 @@ impl VisibleAgents {
             name: agent.name.clone(),
             activity: activity_label(agent, session),
             pose: agent.pose,
-            stature: if agent.is_crouching { CROUCHED_STATURE } else { 1.0 },
+            height_scale: if agent.is_crouching { CROUCHED_HEIGHT_SCALE } else { 1.0 },
             radius: agent.radius.unwrap_or(DEFAULT_RADIUS).max(0.1),
             color: match agent.tracker {
                 Some(TrackerState::Searching) => colors::SEARCHING,
@@ -124,7 +124,7 @@ impl VisibleAgents {
                 name: entity.name.as_str().into(),
                 activity: if is_selected || is_small { Some(String::new()) } else { None },
                 pose: entity.pose(),
-                stature: 1.0,
+                height_scale: 1.0,
                 radius: entity.movement.as_ref().map_or(DEFAULT_RADIUS, |movement| movement.radius).max(0.1),
                 color: color_of(part, entity.color, entity.team, entity.player),
                 is_selected,

@@ -94,19 +94,19 @@ impl Draw for Vec<(Shape, Ink)> {
 }
 
 /// Draws a fan on the floor for each zone of sight, cut where a target would be hidden. The zones overlap. Floor
-/// above or below the agent that it would see is drawn as patches. `target_stature` is 1 for a standing target.
+/// above or below the agent that it would see is drawn as patches. `target_height_scale` is 1 for a standing target.
 pub fn draw_sight(
     pose: Pose,
     sight: &Sight,
-    target_stature: f32,
+    target_height_scale: f32,
     surroundings: Surroundings,
     ink: Ink,
     canvas: &mut impl Draw,
 ) {
-    for zone in surroundings.visible_floor(sight, pose, target_stature) {
+    for zone in surroundings.visible_floor(sight, pose, target_height_scale) {
         canvas.draw(Shape::Fan(std::iter::once(pose.position).chain(zone.outline).collect()), ink);
     }
-    let levels = surroundings.visible_levels(sight, pose, target_stature);
+    let levels = surroundings.visible_levels(sight, pose, target_height_scale);
     for center in levels.points {
         canvas.draw(Shape::Patch { center, size: levels.spacing, strength: 1.0 }, ink);
     }
@@ -194,14 +194,14 @@ impl World {
         }
     }
 
-    /// Draws the floor on which an agent would see a target of this stature.
+    /// Draws the floor on which an agent would see a target. `target_height_scale` is 1 for a standing one.
     #[doc(hidden)]
-    pub fn draw_view(&self, agent: EntityRef, target_stature: f32, canvas: &mut impl Draw) {
+    pub fn draw_view(&self, agent: EntityRef, target_height_scale: f32, canvas: &mut impl Draw) {
         let Some((sight, awareness)) = agent.sight().zip(agent.awareness()) else { return };
         let calm = if awareness.suspect().is_some() { Ink::Suspicion } else { Ink::Sight };
         let ink = if awareness.targets().iter().any(|target| target.visible) { Ink::Alert } else { calm };
-        let sight = Sight { eye_height: sight.eye_height * agent.data.body.eye_stature(), ..sight.clone() };
-        draw_sight(agent.feet(), &sight, target_stature, self.view.surroundings(), ink, canvas);
+        let sight = Sight { eye_height: sight.eye_height * agent.data.body.eye_height_scale(), ..sight.clone() };
+        draw_sight(agent.feet(), &sight, target_height_scale, self.view.surroundings(), ink, canvas);
     }
 
     /// Draws an agent's zones of sight, cut by what blocks them, and its hearing range and aggro focus.

@@ -96,7 +96,7 @@ impl Observer {
         let is_for_stealth = world.assets.level(&world.level).is_some_and(is_stealth_level);
         let shows_all_cones = is_small && cones <= if is_for_stealth { MAX_STEALTH_CONES } else { MAX_CONES };
         let player = if is_small { world.agents().find(|agent| agent.is_player()) } else { None };
-        let target_stature = player.map_or(1.0, |player| player.data.body.stature());
+        let target_height_scale = player.map_or(1.0, |player| player.data.body.height_scale());
         let mut shapes = Vec::new();
         world.draw_places(&mut shapes);
         world.draw_search_maps(&mut shapes);
@@ -104,7 +104,7 @@ impl Observer {
         let summarize = |agent: EntityRef| {
             let is_annotated = is_small || self.watched == Some(agent.id());
             if shows_all_cones || self.watched == Some(agent.id()) {
-                world.draw_view(agent, target_stature, &mut shapes);
+                world.draw_view(agent, target_height_scale, &mut shapes);
             }
             if (is_small && cones <= MAX_CONES) || self.watched == Some(agent.id()) {
                 world.draw_hearing_and_aggro(agent, &mut shapes);

@@ -3,7 +3,7 @@
 in vec4 normal_and_shade;
 in vec4 feet_and_yaw;
 in vec4 color_and_radius;
-in float stature;
+in float height_scale;
 out vec3 normal;
 out vec3 tint;
 
@@ -12,7 +12,7 @@ void main() {
     mat3 turn = mat3(c, 0.0, -s, 0.0, 1.0, 0.0, s, 0.0, c);
     normal = turn * normal_and_shade.xyz;
     tint = color_and_radius.rgb * normal_and_shade.w;
-    offset = feet_and_yaw.xyz - eye + turn * (position * vec3(1.0, stature, 1.0)) * color_and_radius.a;
+    offset = feet_and_yaw.xyz - eye + turn * (position * vec3(1.0, height_scale, 1.0)) * color_and_radius.a;
     gl_Position = view * vec4(offset, 1.0);
 }
 #else

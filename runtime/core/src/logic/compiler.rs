@@ -78,13 +78,13 @@ pub enum Expected {
 
 /// The tags and teams that nodes and scripts can give to an entity while it runs.
 #[derive(Default)]
-pub struct Given {
+pub struct Grants {
     /// `None` stands for one that is known only at run time, and so may be any.
     tags: BTreeSet<Option<String>>,
     teams: BTreeSet<Option<u32>>,
 }
 
-impl Given {
+impl Grants {
     pub fn add_tag(&mut self, tag: Option<&str>) {
         self.tags.insert(tag.map(str::to_owned));
     }
@@ -120,7 +120,7 @@ pub struct Compiler {
     pub awaited_events: Vec<Use>,
     pub fired_events: BTreeSet<String>,
     pub script_calls: Vec<Use>,
-    pub given: Given,
+    pub grants: Grants,
     /// The nodes that walk their agent's route.
     pub route_walks: Vec<Use>,
     /// What nodes need from outside their own file.

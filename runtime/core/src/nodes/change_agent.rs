@@ -27,7 +27,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
     });
     registry.latest().check = |args, compiler| {
         if args.fixed::<bool>("on") != Some(false) {
-            compiler.given.add_tag(args.fixed::<Arc<str>>("tag").as_deref());
+            compiler.grants.add_tag(args.fixed::<Arc<str>>("tag").as_deref());
         }
     };
 
@@ -39,7 +39,7 @@ pub(super) fn register(registry: &mut Registry<Sim>) {
         move |entity, keys: &Blackboard| Some(vec![Input::SetTeam(entity, u32::try_from(team.get(keys)).ok()?)])
     });
     registry.latest().check =
-        |args, compiler| compiler.given.add_team(args.fixed::<i64>("team").and_then(|team| team.try_into().ok()));
+        |args, compiler| compiler.grants.add_team(args.fixed::<i64>("team").and_then(|team| team.try_into().ok()));
 
     let description =
         "Changes an entity's top speed, for this and all later moves. Fails if the entity's key is unset.";

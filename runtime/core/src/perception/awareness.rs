@@ -4,7 +4,7 @@ use glam::Vec3;
 use prowl_base::math::{Pose, rough_yaw_of, wrap_angle};
 use serde::{Deserialize, Serialize};
 
-use super::{Attention, HeardNoise, Impressions, Noticed};
+use super::{Attention, HeardNoise, Noticed, SenseRecords};
 use crate::logic::{Blackboard, Clock, EntityId, Key, Sense, Target};
 
 /// An entity that the agent has glimpsed, but that is not yet a target.
@@ -34,7 +34,7 @@ pub struct Awareness {
     pub(crate) attention: Attention,
     #[doc(hidden)]
     #[serde(default)]
-    pub impressions: Option<Box<Impressions>>,
+    pub sense_records: Option<Box<SenseRecords>>,
 }
 
 impl Awareness {
@@ -55,12 +55,12 @@ impl Awareness {
 
     /// The last noise that the agent heard, for as long as that lingers.
     pub fn last_noise(&self) -> Option<&HeardNoise> {
-        self.impressions.as_ref()?.heard.as_ref()
+        self.sense_records.as_ref()?.heard.as_ref()
     }
 
     /// The things that the agent has noticed and that are still out of place, oldest first.
     pub fn noticed(&self) -> &[Noticed] {
-        self.impressions.as_ref().map_or(&[], |impressions| &impressions.noticed)
+        self.sense_records.as_ref().map_or(&[], |sense_records| &sense_records.noticed)
     }
 
     /// How aware the agent is of an entity: from 0 if unknown to 1 for a target.
@@ -167,7 +167,7 @@ impl Awareness {
     /// Every entity that is named here. One may come several times.
     pub(crate) fn entities(&self) -> impl Iterator<Item = EntityId> {
         let suspects = self.suspicions.iter().map(|suspicion| suspicion.entity);
-        let others = self.impressions.iter().flat_map(|impressions| impressions.entities());
+        let others = self.sense_records.iter().flat_map(|sense_records| sense_records.entities());
         let targets = self.targets.iter().map(|target| target.entity);
         targets.chain(suspects).chain(self.chosen).chain(self.preferred).chain(others)
     }
@@ -176,8 +176,8 @@ impl Awareness {
     pub fn forget(&mut self, entity: EntityId) -> bool {
         self.chosen.take_if(|chosen| *chosen == entity);
         self.preferred.take_if(|preferred| *preferred == entity);
-        if let Some(impressions) = &mut self.impressions {
-            impressions.forget(entity);
+        if let Some(sense_records) = &mut self.sense_records {
+            sense_records.forget(entity);
         }
         self.suspicions.retain(|suspicion| suspicion.entity != entity);
         self.targets.extract_if(.., |target| target.entity == entity).count() > 0

@@ -4,7 +4,7 @@ mod attention;
 mod awareness;
 mod check;
 mod hearing;
-mod impressions;
+mod sense_records;
 mod shadow;
 mod sight;
 
@@ -12,7 +12,7 @@ pub(crate) use attention::Attention;
 pub use awareness::{Awareness, Suspicion};
 pub(crate) use check::{check_body, check_filter};
 pub use hearing::{Footsteps, Hearing, Noise};
-pub use impressions::{HeardNoise, Impressions, MuffledNoise, Noticed, NoticedThing};
+pub use sense_records::{HeardNoise, MuffledNoise, Noticed, NoticedThing, SenseRecords};
 pub use shadow::Shadow;
 pub use sight::{Look, Sight, SightZone};
 

@@ -36,13 +36,13 @@ pub struct Look {
     /// The target's feet.
     pub target: Vec3,
     /// How tall the looker is, as a factor of a standing person.
-    pub own_stature: f32,
-    pub target_stature: f32,
+    pub own_height_scale: f32,
+    pub target_height_scale: f32,
 }
 
 impl Look {
     pub fn between_standing(pose: Pose, target: Vec3) -> Self {
-        Self { pose, target, own_stature: 1.0, target_stature: 1.0 }
+        Self { pose, target, own_height_scale: 1.0, target_height_scale: 1.0 }
     }
 }
 
@@ -143,10 +143,10 @@ impl Sight {
     #[doc(hidden)]
     #[inline]
     pub fn lines<'a>(&'a self, look: &'a Look) -> impl Iterator<Item = [Vec3; 2]> + 'a {
-        let eye = look.pose.position + Vec3::Y * (self.eye_height * look.own_stature);
+        let eye = look.pose.position + Vec3::Y * (self.eye_height * look.own_height_scale);
         let is_near = look.pose.position.distance_squared(look.target) <= self.near_range * self.near_range;
         BODY_PARTS.into_iter().filter_map(move |part| {
-            let point = look.target + Vec3::Y * (self.target_height * look.target_stature * part);
+            let point = look.target + Vec3::Y * (self.target_height * look.target_height_scale * part);
             // The cone opens from the whole body, so that an agent sees what crouches at its feet.
             let is_level = (look.pose.position.y..=eye.y).contains(&point.y);
             let is_in_cone = is_near || is_level || {

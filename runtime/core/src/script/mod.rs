@@ -3,7 +3,7 @@
 mod api;
 mod call_state;
 mod convert;
-mod curiosity;
+mod details_needed;
 mod engine;
 mod lint;
 mod math;
@@ -17,7 +17,7 @@ use std::sync::OnceLock;
 use rhai::{AST, CallFnOptions, Dynamic, EvalAltResult, Scope};
 
 use crate::logic::{AssetPath, Status, did_you_mean};
-use crate::sim::{Curiosity, EventKind, Expect, Field, Fields, Script, ScriptContext, Warning, WarningCode};
+use crate::sim::{DetailsNeeded, EventKind, Expect, Field, Fields, Script, ScriptContext, Warning, WarningCode};
 pub(crate) use api::signatures;
 use engine::ENGINE;
 pub(crate) use references::{Reference, Usage};
@@ -115,7 +115,7 @@ pub(crate) struct Rhai {
     /// The number of parameters of each function.
     functions: BTreeMap<String, usize>,
     fields: Fields,
-    curiosity: OnceLock<Curiosity>,
+    details_needed: OnceLock<DetailsNeeded>,
 }
 
 impl Rhai {
@@ -134,7 +134,7 @@ impl Rhai {
             convert::fields_of(variables.iter().map(|(name, value): &(std::sync::Arc<str>, _)| (&**name, value)), 0)?;
         let functions =
             ast.iter_functions().map(|function| (function.name.to_owned(), function.params.len())).collect();
-        Ok(Self { path: path.clone(), text: text.to_owned(), ast, functions, fields, curiosity: OnceLock::new() })
+        Ok(Self { path: path.clone(), text: text.to_owned(), ast, functions, fields, details_needed: OnceLock::new() })
     }
 
     pub fn review(&self) -> Review {
@@ -209,8 +209,10 @@ impl Script for Rhai {
         self.functions.contains_key(function)
     }
 
-    fn curiosity(&self) -> Curiosity {
-        *self.curiosity.get_or_init(|| Uses::of(&self.ast).map_or(Curiosity::PathLengths, |uses| uses.curiosity()))
+    fn details_needed(&self) -> DetailsNeeded {
+        *self
+            .details_needed
+            .get_or_init(|| Uses::of(&self.ast).map_or(DetailsNeeded::PathLengths, |uses| uses.details_needed()))
     }
 
     fn fields(&self) -> &Fields {

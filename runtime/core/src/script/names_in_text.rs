@@ -17,19 +17,19 @@ impl Rhai {
             compiler.fires(event);
         }
         for arguments in calls_of(text, "add_tag(") {
-            compiler.given.add_tag(split(arguments).first().and_then(|first| literal(first)));
+            compiler.grants.add_tag(split(arguments).first().and_then(|first| literal(first)));
         }
         for arguments in calls_of(text, "set_tags(") {
             let Some(items) = arguments.trim_start().strip_prefix('[') else {
-                compiler.given.add_tag(None);
+                compiler.grants.add_tag(None);
                 continue;
             };
             for item in split(items) {
-                compiler.given.add_tag(literal(item));
+                compiler.grants.add_tag(literal(item));
             }
         }
         for arguments in calls_of(text, "set_team(") {
-            compiler.given.add_team(split(arguments).first().and_then(|first| first.parse().ok()));
+            compiler.grants.add_team(split(arguments).first().and_then(|first| first.parse().ok()));
         }
     }
 }

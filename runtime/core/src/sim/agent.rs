@@ -21,11 +21,11 @@ use crate::tactics::TensionDirector;
 pub struct Agent<'a> {
     pub(crate) body: &'a mut Body,
     pub(crate) view: &'a Arc<View>,
-    pub(crate) lent: Lent<'a>,
+    pub(crate) lent: GameData<'a>,
 }
 
 /// The data that the game has lent to its nodes for one step. It is `()` if there is none.
-pub(crate) type Lent<'a> = &'a (dyn Any + Sync);
+pub(crate) type GameData<'a> = &'a (dyn Any + Sync);
 
 impl<'a> Agent<'a> {
     /// The data that the game has given to [`World::step_with`](crate::World::step_with), if it is a `T`.

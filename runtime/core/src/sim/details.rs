@@ -14,7 +14,7 @@ use crate::tactics::TrackerState;
 
 /// How much a script asks about other entities. Each level includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Curiosity {
+pub enum DetailsNeeded {
     Snapshots,
     Details,
     /// Measuring a path costs more than all the other details together.
@@ -67,8 +67,8 @@ impl MoveDetails {
 }
 
 impl Details {
-    pub fn of(body: &Body, view: &View, curiosity: Curiosity) -> Self {
-        let measured = if curiosity == Curiosity::PathLengths { body.nav.as_ref() } else { None };
+    pub fn of(body: &Body, view: &View, details_needed: DetailsNeeded) -> Self {
+        let measured = if details_needed == DetailsNeeded::PathLengths { body.nav.as_ref() } else { None };
         let tactics = body.tactics.as_deref();
         Self {
             id: body.id,
@@ -83,7 +83,7 @@ impl Details {
             tracker: tactics.map_or(TrackerState::GaveUp, |tactics| tactics.tracker.state()),
             route_name: body.route_name(view).cloned(),
             can_search: body.can_search(view),
-            meeting_partner: body.attendance().and_then(|attendance| attendance.partner),
+            meeting_partner: body.meeting().and_then(|meeting| meeting.partner),
         }
     }
 }

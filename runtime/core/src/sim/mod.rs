@@ -41,13 +41,13 @@ mod warning;
 
 pub use added_geometry::AddedGeometry;
 pub use agent::Agent;
-pub(crate) use agent::Lent;
+pub(crate) use agent::GameData;
 pub(crate) use body::{Body, Tag, WorldObjectParts};
 use claim_table::ClaimTable;
 pub use claiming::CoverFilter;
 pub(crate) use cold::ColdState;
 #[doc(hidden)]
-pub use details::{Curiosity, Details, MoveDetails};
+pub use details::{Details, DetailsNeeded, MoveDetails};
 pub use event::{Event, EventKind, RequestId, RequestKind};
 pub(crate) use field::{Field, Fields};
 pub(crate) use generated_cover::{SavedCoverNumbers, TilePlace};

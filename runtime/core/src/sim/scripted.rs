@@ -8,7 +8,7 @@ use glam::Vec3;
 use prowl_base::math::Random;
 use prowl_nav::NavEvent;
 
-use super::{Agent, Curiosity, EventKind, Field, Fields, Warning, WarningCode};
+use super::{Agent, DetailsNeeded, EventKind, Field, Fields, Warning, WarningCode};
 use crate::logic::{AssetPath, Blackboard, Clock, EntityId, NodeRef, Scope, Status, Value};
 use crate::perception::Noise;
 
@@ -71,7 +71,7 @@ impl ScriptContext<'_, '_> {
 pub trait Script: Send + Sync + std::fmt::Debug {
     fn functions(&self) -> Vec<&str>;
     fn has(&self, function: &str) -> bool;
-    fn curiosity(&self) -> Curiosity;
+    fn details_needed(&self) -> DetailsNeeded;
     /// The initial values of its fields.
     fn fields(&self) -> &Fields;
     /// Passes as many of the arguments as the function takes. An error is reported, and gives `Failed`.

@@ -81,9 +81,9 @@ impl Body {
                 self.outbox.push(EventKind::TargetLost(entity));
             }
         }
-        if let Some(impressions) = &mut awareness.impressions {
-            impressions.heard = None;
-            impressions.fresh = None;
+        if let Some(sense_records) = &mut awareness.sense_records {
+            sense_records.heard = None;
+            sense_records.fresh = None;
         }
         senses.last_noise = AlertMemory::default();
     }

@@ -46,7 +46,7 @@ pub struct EntitySnapshot {
     /// How quickly others notice it. The default is 1.
     pub visibility: f32,
     /// How tall it is, as a factor of a standing person. It is less while it crouches.
-    pub stature: f32,
+    pub height_scale: f32,
     /// Its hearing range, if it can hear.
     pub hearing: Option<f32>,
     /// Its current target.
@@ -86,7 +86,7 @@ impl EntitySnapshot {
             is_agent: body.is_agent,
             threat: body.threat,
             visibility: body.visibility,
-            stature: body.stature(),
+            height_scale: body.height_scale(),
             hearing,
             target,
         }

@@ -8,7 +8,7 @@ use super::entities::EntityData;
 use super::stimuli::Hit;
 use super::{Input, InputError, World};
 use crate::logic::{EntityId, Value};
-use crate::sim::{Event, EventKind, Lent, Sim, Warning, WarningCode};
+use crate::sim::{Event, EventKind, GameData, Sim, Warning, WarningCode};
 use crate::tactics::TensionPhase;
 
 /// Who sent an input.
@@ -30,7 +30,7 @@ impl Sender {
 
 impl World {
     /// Applies the inputs that agents have sent, in the order of the agents' ids.
-    pub(super) fn apply_agent_inputs(&mut self, lent: Lent) {
+    pub(super) fn apply_agent_inputs(&mut self, lent: GameData) {
         if std::mem::take(&mut self.pending.commands) {
             let mut senders = std::mem::take(&mut self.rosters.with_commands);
             senders.sort_unstable();
@@ -41,7 +41,7 @@ impl World {
         }
     }
 
-    pub(super) fn apply_commands_of(&mut self, id: EntityId, lent: Lent) {
+    pub(super) fn apply_commands_of(&mut self, id: EntityId, lent: GameData) {
         let Some(EntityData { body, .. }) = self.store.get_quietly(id) else { return };
         let sender = Sender::Agent(id);
         for input in std::mem::take(&mut body.commands) {
@@ -53,7 +53,7 @@ impl World {
     }
 
     /// Applies an input that has passed [`check_input`](Self::check_input), or raises a warning.
-    pub(super) fn apply_input(&mut self, input: Input, sender: Sender, lent: Lent) {
+    pub(super) fn apply_input(&mut self, input: Input, sender: Sender, lent: GameData) {
         let entity = input.entity();
         if let Err(warning) = self.check_names(&input).and_then(|()| self.apply_unchecked(input, sender, lent)) {
             self.warn(sender, entity, warning);
@@ -77,7 +77,7 @@ impl World {
         }
     }
 
-    fn apply_unchecked(&mut self, input: Input, sender: Sender, lent: Lent) -> Result<(), Warning> {
+    fn apply_unchecked(&mut self, input: Input, sender: Sender, lent: GameData) -> Result<(), Warning> {
         match input {
             Input::Spawn(entity) => {
                 self.spawn_new(*entity);
@@ -155,7 +155,7 @@ impl World {
     }
 
     /// The inputs that change nothing but their own entity.
-    fn apply_to_entity(&mut self, input: Input, lent: Lent) {
+    fn apply_to_entity(&mut self, input: Input, lent: GameData) {
         let Some(data) = input.entity().and_then(|id| self.store.get_mut(id)) else { return };
         let (library, clock) = (&*self.logic.library, self.clock);
         let body = &mut data.body;

@@ -64,7 +64,7 @@ impl World {
                 if teamwork.searcher.is_some() {
                     view.teamwork.search.users.insert(id);
                 }
-                if teamwork.attendance.is_some() || teamwork.completed_with.is_some() {
+                if teamwork.meeting.is_some() || teamwork.completed_with.is_some() {
                     attending.push(id);
                 }
             }

@@ -15,7 +15,7 @@ use crate::brains::tree::{TreeProgram, TreeState};
 use crate::brains::{Brain, Library};
 use crate::logic::{Blackboard, EntityId, Key, LogicId};
 use crate::project::Entity;
-use crate::sim::{Agent, Body, EventKind, Lent, Sim, View};
+use crate::sim::{Agent, Body, EventKind, GameData, Sim, View};
 
 /// The fields are in a fixed order, so that each phase reads one run of bytes.
 #[derive(Clone)]
@@ -116,7 +116,7 @@ impl EntityData {
     }
 
     /// Runs `work` on the brain, and then raises the brain's signals as events.
-    pub fn run_brain(&mut self, view: &Arc<View>, lent: Lent, work: impl for<'a> FnOnce(&'a mut Brain, Agent<'a>)) {
+    pub fn run_brain(&mut self, view: &Arc<View>, lent: GameData, work: impl for<'a> FnOnce(&'a mut Brain, Agent<'a>)) {
         if let Some(controller) = &mut self.controller {
             work(&mut controller.brain, Agent { body: &mut self.body, view, lent });
             self.body.outbox.extend(controller.brain.signals().iter().cloned().map(EventKind::Brain));
@@ -190,7 +190,7 @@ impl World {
 
     /// Aborts what the entity was doing, and removes it. By the end of the step, no blackboard, memory, claim or list
     /// has it.
-    pub(super) fn despawn(&mut self, id: EntityId, lent: Lent) {
+    pub(super) fn despawn(&mut self, id: EntityId, lent: GameData) {
         let Some(data) = self.store.get_mut(id) else { return };
         data.run_brain(&self.view, lent, |brain, agent| brain.abort::<Sim>(&self.logic.library, agent, self.clock));
         data.body.outbox.push(EventKind::Despawned);

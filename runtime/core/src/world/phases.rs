@@ -14,7 +14,7 @@ use super::entities::EntityData;
 use crate::brains::Library;
 use crate::logic::{Clock, Key};
 use crate::perception::Footsteps;
-use crate::sim::{Body, EventKind, Lent, Motion, NoiseIndex, Perceiver, Sim, View, WaitingFor};
+use crate::sim::{Body, EventKind, GameData, Motion, NoiseIndex, Perceiver, Sim, View, WaitingFor};
 use crate::spawn::LevelOfDetail;
 
 pub(super) struct Perception<'a> {
@@ -66,8 +66,8 @@ impl Perception<'_> {
         let Self { noises, view, clock } = *self;
         body.update_tactics(clock);
         let (id, feet) = (body.id, motion.feet);
-        let stature = body.eye_stature();
-        let perceiver = Perceiver { id, feet, stature, view, clock };
+        let height_scale = body.eye_height_scale();
+        let perceiver = Perceiver { id, feet, height_scale, view, clock };
         let Some(senses) = &mut body.senses else { return };
         let interval = schedule.look_interval.max(1);
         if schedule.has_turn(interval, clock) {
@@ -88,7 +88,7 @@ pub(super) struct Thinking<'a> {
     pub library: &'a Library<Sim>,
     pub detail: LevelOfDetail,
     pub viewer: Option<Vec3>,
-    pub lent: Lent<'a>,
+    pub lent: GameData<'a>,
     pub crowd: &'a Crowd,
     pub view: &'a Arc<View>,
     pub clock: Clock,

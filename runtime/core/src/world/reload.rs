@@ -11,7 +11,7 @@ use super::entities::EntityData;
 use crate::logic::{AssetPath, Context, DefaultsChange, Scope};
 use crate::places::Claim;
 use crate::project::{Assets, Entity, Level, check};
-use crate::sim::{Lent, Sim};
+use crate::sim::{GameData, Sim};
 
 impl World {
     /// Each entity is matched to the level's entity of the same name, or to its prefab. It gets its new parts and
@@ -19,7 +19,7 @@ impl World {
     ///
     /// New geometry needs `Input::SetStage`. A new tick rate, and entities that were added to or removed from the level,
     /// need a new world.
-    pub(super) fn apply_reload(&mut self, assets: Assets, lent: Lent) {
+    pub(super) fn apply_reload(&mut self, assets: Assets, lent: GameData) {
         let fresh = Arc::new(check(&assets, &self.registry, self.view.names.clone()));
         let Some(level) = assets.level(&self.level) else { return };
         let (after, before) = (by_name(Some(level)), by_name(self.assets.level(&self.level)));

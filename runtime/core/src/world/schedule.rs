@@ -11,7 +11,7 @@ use super::entities::EntityData;
 use super::phases::{Movement, Perception, Thinking};
 use super::{Phase, World};
 use crate::logic::EntityId;
-use crate::sim::{Event, EventKind, Lent, NoiseIndex};
+use crate::sim::{Event, EventKind, GameData, NoiseIndex};
 
 /// Which merges have work to do.
 #[derive(Clone, Copy, Default)]
@@ -48,7 +48,7 @@ impl World {
         }
     }
 
-    fn run_phases(&mut self, lent: Lent) {
+    fn run_phases(&mut self, lent: GameData) {
         // The step in which a crowd spawns has far more events than any other.
         if self.events.capacity() > 1024.max(8 * self.events.len()) {
             self.events.shrink_to(2 * self.events.len());
@@ -104,7 +104,7 @@ impl World {
         self.collect_outboxes();
     }
 
-    fn think(&mut self, lent: Lent) {
+    fn think(&mut self, lent: GameData) {
         self.update_view_of_keys();
         if self.think_settings.is_frozen {
             return;

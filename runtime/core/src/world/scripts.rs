@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::World;
 use crate::logic::Scope;
-use crate::sim::{Agent, Curiosity, Details, Field, Lent, ScriptContext, Scripted};
+use crate::sim::{Agent, Details, DetailsNeeded, Field, GameData, ScriptContext, Scripted};
 
 impl World {
     /// Calls each script's callbacks and then its `on_update`, one entity after another in the order of their ids. One
     /// entity's inputs are applied before the next entity's callbacks run.
-    pub(super) fn run_scripts(&mut self, lent: Lent) {
+    pub(super) fn run_scripts(&mut self, lent: GameData) {
         if self.logic.scripts.is_empty() {
             return;
         }
@@ -51,18 +51,21 @@ impl World {
 
     /// Copies what scripts can ask about other entities into the view.
     fn copy_details(&mut self) {
-        let curiosity = self.logic.scripts.values().map(|script| script.curiosity()).max();
+        let details_needed = self.logic.scripts.values().map(|script| script.details_needed()).max();
         let view = Arc::make_mut(&mut self.view);
         view.directory.details.clear();
-        let Some(curiosity) = curiosity.filter(|&curiosity| curiosity > Curiosity::Snapshots) else { return };
+        let Some(details_needed) = details_needed.filter(|&details_needed| details_needed > DetailsNeeded::Snapshots)
+        else {
+            return;
+        };
         view.directory.details.resize(self.store.slot_count(), None);
         for id in self.store.ids() {
             // This also makes the entity forget those that have left.
             let Some(data) = self.store.get_quietly(id) else { continue };
-            if curiosity == Curiosity::PathLengths {
+            if details_needed == DetailsNeeded::PathLengths {
                 data.body.measure_paths_on(&view.stage);
             }
-            view.directory.details[id.index as usize] = Some(Details::of(&data.body, view, curiosity));
+            view.directory.details[id.index as usize] = Some(Details::of(&data.body, view, details_needed));
         }
     }
 }

@@ -9,7 +9,7 @@ use super::entities::EntityData;
 use super::{Defined, Input, InputError, World};
 use crate::logic::{EntityId, Key, Value};
 use crate::project::{Controller, Entity, ScriptUse};
-use crate::sim::{Event, EventKind, Field, Lent, SavedSettings, Sim, TakenAgent};
+use crate::sim::{Event, EventKind, Field, GameData, SavedSettings, Sim, TakenAgent};
 
 impl World {
     /// Takes an agent out of the world, with its blackboard, its cooldowns, its script's fields and the changes that inputs
@@ -123,7 +123,7 @@ impl World {
         }
     }
 
-    pub(super) fn insert_taken(&mut self, mut taken: TakenAgent, pose: Pose, lent: Lent) {
+    pub(super) fn insert_taken(&mut self, mut taken: TakenAgent, pose: Pose, lent: GameData) {
         let mut definition = std::mem::take(&mut taken.definition);
         // An agent that is back in the level that places it follows that level's edits again.
         let own = self.placed_entity(&definition.name).map(|own| unplaced(own.clone()));
@@ -176,7 +176,7 @@ impl World {
         }
     }
 
-    fn restore_brain(&mut self, data: &mut EntityData, taken: &TakenAgent, lent: Lent) {
+    fn restore_brain(&mut self, data: &mut EntityData, taken: &TakenAgent, lent: GameData) {
         let library = &self.logic.library;
         if taken.is_logic_swapped {
             let mut is_swapped = false;
@@ -216,7 +216,7 @@ impl World {
             let senses = data.body.senses.get_or_insert_default();
             senses.write_keys(blackboard, self.clock);
             // With these, perception also clears the keys for noises and for what was noticed.
-            senses.awareness.impressions.get_or_insert_default();
+            senses.awareness.sense_records.get_or_insert_default();
         }
     }
 

@@ -35,7 +35,7 @@ pub(crate) fn of_hearing(agent: EntityRef) -> String {
 /// A recent noise that the agent would have heard in the open.
 fn of_muffled_noise(agent: EntityRef) -> Option<String> {
     let (hearing, clock) = (agent.hearing()?, agent.world.clock());
-    let noise = agent.awareness()?.impressions.as_ref()?.muffled.as_ref()?;
+    let noise = agent.awareness()?.sense_records.as_ref()?.muffled.as_ref()?;
     if clock.has_passed(hearing.linger.max(RECENT), noise.tick) {
         return None;
     }
@@ -137,8 +137,8 @@ fn why_unseen(other: EntityRef, agent: EntityRef, sight: &Sight) -> String {
     let look = Look {
         pose,
         target: at,
-        own_stature: agent.data.body.eye_stature(),
-        target_stature: other.data.body.stature(),
+        own_height_scale: agent.data.body.eye_height_scale(),
+        target_height_scale: other.data.body.height_scale(),
     };
     if sight.zone_of(&pose, at, false).is_none() {
         return why_in_no_zone(pose, at, sight);

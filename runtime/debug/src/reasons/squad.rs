@@ -2,7 +2,7 @@
 
 use prowl_core::logic::{EntityId, Sense, words};
 use prowl_core::places::Squad;
-use prowl_core::sim::squad::{Attendance, MeetingFailure, Report, SearchFailure};
+use prowl_core::sim::squad::{AgentMeeting, MeetingFailure, Report, SearchFailure};
 use prowl_core::world::EntityRef;
 
 use super::Reason;
@@ -119,7 +119,7 @@ fn of_search(failure: SearchFailure, agent: EntityRef) -> Reason {
     reason
 }
 
-fn of_meeting(meeting: &Attendance, agent: EntityRef) -> Option<Reason> {
+fn of_meeting(meeting: &AgentMeeting, agent: EntityRef) -> Option<Reason> {
     let action = &meeting.action;
     Some(match meeting.failure()? {
         MeetingFailure::PartnerLeft => Reason::new(format!("its partner left the meeting for `{action}`")),
@@ -131,15 +131,15 @@ fn of_meeting(meeting: &Attendance, agent: EntityRef) -> Option<Reason> {
     })
 }
 
-fn of_nearest_willing(meeting: &Attendance, agent: EntityRef) -> String {
+fn of_nearest_willing(meeting: &AgentMeeting, agent: EntityRef) -> String {
     let world = agent.world;
     let gap = |other: &EntityRef| other.feet().position.distance(agent.feet().position);
     let others = world.entities().filter(|other| other.id() != agent.id());
-    let willing = others.filter_map(|other| Some((other, other.attendance().or(other.failed_meeting())?)));
+    let willing = others.filter_map(|other| Some((other, other.meeting().or(other.failed_meeting())?)));
     let nearest = willing.filter(|(_, it)| it.action == meeting.action).min_by(|a, b| gap(&a.0).total_cmp(&gap(&b.0)));
-    let Some((other, attendance)) = nearest else { return "No other agent asks for that action.".to_owned() };
-    let (name, radius) = (other.name(), attendance.radius.min(meeting.radius));
-    match attendance.partner().and_then(|partner| world.name_of(partner)) {
+    let Some((other, meeting)) = nearest else { return "No other agent asks for that action.".to_owned() };
+    let (name, radius) = (other.name(), meeting.radius.min(meeting.radius));
+    match meeting.partner().and_then(|partner| world.name_of(partner)) {
         Some(partner) => format!("{name} asks for it too, but is meeting {partner}."),
         None if gap(&other) > radius => format!("{name} asks for it too, but is {} m away.", tenths(gap(&other))),
         None => format!("{name} asks for it too, but no walk of {} m or less leads there.", number(radius)),

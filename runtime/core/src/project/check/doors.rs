@@ -70,7 +70,7 @@ impl Holders {
     fn check(&self, door: &Door, compiler: &mut Compiler) {
         let name = &door.name;
         for tag in &door.key_tags {
-            if !(self.tags.contains(tag) || compiler.given.may_be_tag(tag)) {
+            if !(self.tags.contains(tag) || compiler.grants.may_be_tag(tag)) {
                 let hint = did_you_mean(tag, self.tags.iter().map(String::as_str))
                     .unwrap_or_else(|| " Give the tag to an entity, or remove it from the door.".to_owned());
                 let message =
@@ -79,7 +79,7 @@ impl Holders {
             }
         }
         for &team in &door.key_teams {
-            if !(self.teams.contains(&team) || compiler.given.may_be_team(team)) {
+            if !(self.teams.contains(&team) || compiler.grants.may_be_team(team)) {
                 let message = format!(
                     "Team {team} unlocks the door `{name}`, but nobody is in that team or joins it. Put an entity in the \
                      team, or remove it from the door."

@@ -33,9 +33,9 @@ pub(super) fn check_senses(level: &Level, assets: &Assets, compiler: &mut Compil
         for tag in resolved.sight.iter().flat_map(|sight| &sight.notices) {
             // The game may give the tag, so only a near miss of a known one is reported.
             if checked_tags.insert(tag.clone())
-                && !(holders.tags.contains(tag) || compiler.given.may_be_tag(tag))
+                && !(holders.tags.contains(tag) || compiler.grants.may_be_tag(tag))
                 && let Some(hint) =
-                    did_you_mean(tag, holders.tags.iter().map(String::as_str).chain(compiler.given.tags()))
+                    did_you_mean(tag, holders.tags.iter().map(String::as_str).chain(compiler.grants.tags()))
             {
                 compiler.warn(
                     FindingCode::UnknownName,

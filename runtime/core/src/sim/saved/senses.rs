@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::tactics::SavedAlert;
 use crate::logic::{EntityId, Sense, Target};
-use crate::perception::{Attention, Awareness, Hearing, Impressions, Sight, Suspicion};
+use crate::perception::{Attention, Awareness, Hearing, SenseRecords, Sight, Suspicion};
 use crate::sim::{Senses, Tag};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub(crate) struct SavedSenses {
     preferred_target: Option<EntityId>,
     last_noise: Option<SavedAlert>,
     attention: Attention,
-    impressions: Option<Box<Impressions>>,
+    sense_records: Option<Box<SenseRecords>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,7 +46,7 @@ struct SavedSuspicion {
 
 impl From<&Senses> for SavedSenses {
     fn from(Senses { sight, hearing, target_tags, awareness, last_noise, blank_at: _ }: &Senses) -> Self {
-        let Awareness { targets, suspicions, chosen, preferred, attention, impressions } = awareness;
+        let Awareness { targets, suspicions, chosen, preferred, attention, sense_records } = awareness;
         let targets = targets.iter().map(
             |&Target { entity, position, visible, sensed_at, sense, distance, angle, confidence }| SavedTarget {
                 entity,
@@ -70,7 +70,7 @@ impl From<&Senses> for SavedSenses {
             chosen_target: *chosen,
             preferred_target: *preferred,
             attention: *attention,
-            impressions: impressions.clone(),
+            sense_records: sense_records.clone(),
             last_noise: SavedAlert::of(last_noise),
         }
     }
@@ -105,7 +105,7 @@ impl From<SavedSenses> for Senses {
                 chosen: saved.chosen_target,
                 preferred: saved.preferred_target,
                 attention: saved.attention,
-                impressions: saved.impressions,
+                sense_records: saved.sense_records,
             },
             last_noise: SavedAlert::load(saved.last_noise),
             blank_at: None,

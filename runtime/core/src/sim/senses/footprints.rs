@@ -57,20 +57,20 @@ pub struct NoiseSample {
 }
 
 impl Surroundings<'_> {
-    /// Where the agent would see a target that stands on its own level. `target_stature` is 1 for a standing person.
+    /// Where the agent would see a target that stands on its own level. `target_height_scale` is 1 for a standing person.
     /// Widest zones come first.
-    pub fn visible_floor(self, sight: &Sight, pose: Pose, target_stature: f32) -> Vec<VisibleZone> {
+    pub fn visible_floor(self, sight: &Sight, pose: Pose, target_height_scale: f32) -> Vec<VisibleZone> {
         let zones = [SightZone::Peripheral, SightZone::Central, SightZone::Near];
         let used = zones.into_iter().filter(|&zone| sight.extent_of(zone).0 > 0.0);
-        used.map(|zone| VisibleZone { zone, outline: self.outline(sight, zone, pose, target_stature) }).collect()
+        used.map(|zone| VisibleZone { zone, outline: self.outline(sight, zone, pose, target_height_scale) }).collect()
     }
 
-    fn outline(self, sight: &Sight, zone: SightZone, pose: Pose, target_stature: f32) -> Vec<Vec3> {
+    fn outline(self, sight: &Sight, zone: SightZone, pose: Pose, target_height_scale: f32) -> Vec<Vec3> {
         let (range, angle) = sight.extent_of(zone);
         let angle = angle.clamp(0.0, 360.0);
         let spoke = |degrees: f32| {
             let direction = Pose { yaw: pose.yaw + degrees.to_radians(), ..pose }.forward();
-            let look = Look { target_stature, ..Look::between_standing(pose, pose.position + direction * range) };
+            let look = Look { target_height_scale, ..Look::between_standing(pose, pose.position + direction * range) };
             // A target is seen for as far as any of its parts is.
             let lengths = sight.lines(&look).map(|[from, to]| {
                 let blocked = self.first_blocker(from, to, Medium::Sight(&sight.blocked_by));
@@ -101,11 +101,11 @@ impl Surroundings<'_> {
     }
 
     /// What the fans of [`visible_floor`](Self::visible_floor) leave out, because it is not on the agent's own level.
-    pub fn visible_levels(self, sight: &Sight, pose: Pose, target_stature: f32) -> VisibleLevels {
+    pub fn visible_levels(self, sight: &Sight, pose: Pose, target_height_scale: f32) -> VisibleLevels {
         let range = sight.longest_range();
         let spacing = MIN_SAMPLE_SPACING.max(range / SAMPLES_ALONG_REACH);
         let is_seen = |target: Vec3| {
-            let look = Look { target_stature, ..Look::between_standing(pose, target) };
+            let look = Look { target_height_scale, ..Look::between_standing(pose, target) };
             let is_clear =
                 |[from, to]: [Vec3; 2]| self.first_blocker(from, to, Medium::Sight(&sight.blocked_by)).is_none();
             sight.zone_of(&pose, target, false).is_some() && sight.lines(&look).any(is_clear)

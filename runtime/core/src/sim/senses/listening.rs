@@ -48,9 +48,9 @@ impl Senses {
         let feet = feet.position;
         self.last_noise.update(1.0 / clock.rate as f32);
         if self.last_noise.point().is_none()
-            && let Some(impressions) = &mut self.awareness.impressions
+            && let Some(sense_records) = &mut self.awareness.sense_records
         {
-            impressions.heard = None;
+            sense_records.heard = None;
         }
         let Some(hearing) = &self.hearing else { return };
         let mut loudest: Option<HeardNoise> = None;
@@ -59,7 +59,7 @@ impl Senses {
             let Some(heard) = view.surroundings().hear(noise, feet, hearing) else {
                 let Noise { position, reach, kind, .. } = noise.clone();
                 let muffled = MuffledNoise { tick: clock.tick, position, reach, kind, listener: feet };
-                self.awareness.impressions.get_or_insert_default().muffled = Some(muffled);
+                self.awareness.sense_records.get_or_insert_default().muffled = Some(muffled);
                 continue;
             };
             outbox.push(EventKind::NoiseHeard(heard.noise.clone()));
@@ -77,7 +77,7 @@ impl Senses {
         }
         if let Some(heard) = loudest {
             self.last_noise.raise(heard.noise.position, hearing.linger);
-            self.awareness.impressions.get_or_insert_default().heard = Some(heard);
+            self.awareness.sense_records.get_or_insert_default().heard = Some(heard);
         }
     }
 }

@@ -79,7 +79,12 @@ impl Perceiver<'_> {
 
     #[inline]
     fn look_toward(&self, other: &EntitySnapshot) -> Look {
-        Look { pose: self.feet, target: other.pose.position, own_stature: self.stature, target_stature: other.stature }
+        Look {
+            pose: self.feet,
+            target: other.pose.position,
+            own_height_scale: self.height_scale,
+            target_height_scale: other.height_scale,
+        }
     }
 
     #[inline]

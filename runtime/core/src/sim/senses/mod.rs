@@ -22,12 +22,12 @@ pub(crate) use volumes::Volumes;
 use super::body::Tags;
 use super::{Agent, Body, Tag, View};
 use crate::logic::{Blackboard, Clock, EntityId, Key, Sense, SenseKey, SenseKeys, Target, Value};
-use crate::perception::{Awareness, DEFAULT_MEMORY, Hearing, Impressions, Look, NoticedThing, Sight};
+use crate::perception::{Awareness, DEFAULT_MEMORY, Hearing, Look, NoticedThing, SenseRecords, Sight};
 use crate::places::{BODY_HEIGHT, EYE_HEIGHT};
 use crate::tactics::AlertMemory;
 
 /// How tall a crouching entity is, as a factor of its height.
-pub const CROUCHED_STATURE: f32 = 0.55;
+pub const CROUCHED_HEIGHT_SCALE: f32 = 0.55;
 
 /// Seconds for which a target counts as in contact after it was heard, dealt damage, or was reported by the squad.
 const CONTACT_SECONDS: f32 = 0.5;
@@ -59,7 +59,7 @@ pub struct Perceiver<'a> {
     pub id: EntityId,
     pub feet: Pose,
     /// The factor for the height of its eyes.
-    pub stature: f32,
+    pub height_scale: f32,
     pub view: &'a View,
     pub clock: Clock,
 }
@@ -83,7 +83,7 @@ impl Senses {
         self.awareness.targets().is_empty()
             && self.awareness.suspicions().is_empty()
             && self.last_noise.point().is_none()
-            && self.awareness.impressions.as_ref().is_none_or(|impressions| impressions.fresh.is_none())
+            && self.awareness.sense_records.as_ref().is_none_or(|sense_records| sense_records.fresh.is_none())
     }
 
     /// Whether nothing is sensed, and the keys already say so.
@@ -97,9 +97,9 @@ impl Senses {
         if !self.is_at_rest(blackboard) {
             self.write_keys(blackboard, clock);
             let memory = self.memory();
-            if let Some(impressions) = &mut self.awareness.impressions {
-                impressions.fresh.take_if(|noticed| clock.has_passed(memory, noticed.tick));
-                write_impressions(impressions, &view.project_names.sense_keys, blackboard);
+            if let Some(sense_records) = &mut self.awareness.sense_records {
+                sense_records.fresh.take_if(|noticed| clock.has_passed(memory, noticed.tick));
+                write_impressions(sense_records, &view.project_names.sense_keys, blackboard);
             }
             self.blank_at = self.is_blank().then_some(blackboard.revision());
         }
@@ -114,7 +114,7 @@ impl Senses {
     }
 }
 
-fn write_impressions(Impressions { heard, fresh, .. }: &Impressions, keys: &SenseKeys, blackboard: &mut Blackboard) {
+fn write_impressions(SenseRecords { heard, fresh, .. }: &SenseRecords, keys: &SenseKeys, blackboard: &mut Blackboard) {
     let (heard, fresh) = (heard.as_ref(), fresh.as_ref());
     let (entity, door) = match fresh.map(|noticed| &noticed.thing) {
         Some(NoticedThing::Entity(entity)) => (Some(Value::Entity(*entity)), None),
@@ -143,14 +143,14 @@ pub(crate) fn is_in_contact(target: &Target, dt: f32, clock: Clock) -> bool {
 impl Body {
     /// The factor for the height of the entity's eyes.
     #[inline]
-    pub fn eye_stature(&self) -> f32 {
-        if self.is_crouching { CROUCHED_STATURE } else { 1.0 }
+    pub fn eye_height_scale(&self) -> f32 {
+        if self.is_crouching { CROUCHED_HEIGHT_SCALE } else { 1.0 }
     }
 
     /// How tall the entity is, as a factor of a standing person.
-    pub fn stature(&self) -> f32 {
+    pub fn height_scale(&self) -> f32 {
         let height = self.nav.as_ref().and_then(|nav| nav.settings.capsule_height);
-        self.eye_stature() * height.map_or(1.0, |height| height / NavSettings::default().height())
+        self.eye_height_scale() * height.map_or(1.0, |height| height / NavSettings::default().height())
     }
 
     pub(crate) fn sight(&self) -> Option<&Sight> {
@@ -179,7 +179,7 @@ impl Body {
             Value::Vec3(feet) => self.has_line_of_sight(view, feet),
             Value::Entity(entity) => view.entity(entity).is_some_and(|other| {
                 let standing = Look::between_standing(self.feet(), other.pose.position);
-                self.has_line_to(view, &Look { target_stature: other.stature, ..standing }, Some(entity))
+                self.has_line_to(view, &Look { target_height_scale: other.height_scale, ..standing }, Some(entity))
             }),
             _ => false,
         }
@@ -188,8 +188,8 @@ impl Body {
     fn has_line_to(&self, view: &View, look: &Look, target: Option<EntityId>) -> bool {
         let (eye, chest) =
             self.sight().map_or((EYE_HEIGHT, BODY_HEIGHT), |sight| (sight.eye_height, sight.target_height));
-        let eye = look.pose.position + Vec3::Y * (eye * self.eye_stature());
-        self.is_clear_to(view, [eye, look.target + Vec3::Y * (chest * look.target_stature)], target)
+        let eye = look.pose.position + Vec3::Y * (eye * self.eye_height_scale());
+        self.is_clear_to(view, [eye, look.target + Vec3::Y * (chest * look.target_height_scale)], target)
     }
 
     /// The position in a value, or of the entity in it. For a target that is out of sight, it is the last known position.

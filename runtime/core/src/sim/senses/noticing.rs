@@ -20,8 +20,8 @@ impl Perceiver<'_> {
         awareness: &mut Awareness,
         outbox: &mut Vec<EventKind>,
     ) {
-        if let Some(impressions) = &mut awareness.impressions {
-            impressions.noticed.retain(|noticed| self.is_still_out_of_place(noticed, sight));
+        if let Some(sense_records) = &mut awareness.sense_records {
+            sense_records.noticed.retain(|noticed| self.is_still_out_of_place(noticed, sight));
         }
         let is_new = |thing: &NoticedThing| awareness.noticed().iter().all(|noticed| noticed.thing != *thing);
         let found = self.first_entity(sight, is_new).or_else(|| self.first_door(sight, target_tags, is_new));
@@ -31,9 +31,9 @@ impl Perceiver<'_> {
             NoticedThing::Door(name) => EventKind::NoticedDoor(name.clone()),
         });
         let noticed = Noticed { thing, position, tick: self.clock.tick };
-        let impressions = awareness.impressions.get_or_insert_default();
-        impressions.noticed.push(noticed.clone());
-        impressions.fresh = Some(noticed);
+        let sense_records = awareness.sense_records.get_or_insert_default();
+        sense_records.noticed.push(noticed.clone());
+        sense_records.fresh = Some(noticed);
     }
 
     /// A door that has been shut is noticed again when it is next found open.
@@ -72,7 +72,7 @@ impl Perceiver<'_> {
                 return None;
             }
             let thing = NoticedThing::Door(state.name().clone());
-            let look = Look { own_stature: self.stature, ..Look::between_standing(self.feet, door.position) };
+            let look = Look { own_height_scale: self.height_scale, ..Look::between_standing(self.feet, door.position) };
             let is_clear = |[from, to]: [Vec3; 2]| {
                 self.view.is_clear(&SightRay { from, to, layers: &sight.blocked_by, looker: self.id, target: None })
             };

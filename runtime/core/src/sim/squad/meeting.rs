@@ -76,7 +76,7 @@ pub(crate) enum MeetingStage {
 
 /// An agent's wish to meet, and its part in the meeting. Saved games hold it as it is, so never rename a field.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Attendance {
+pub struct AgentMeeting {
     /// The name of the action.
     pub action: Arc<str>,
     /// The longest walk to a partner, in meters.
@@ -96,7 +96,7 @@ pub struct Attendance {
     order: Option<OrderId>,
 }
 
-impl Attendance {
+impl AgentMeeting {
     /// Why the meeting has failed, if it has.
     pub fn failure(&self) -> Option<MeetingFailure> {
         if let MeetingStage::Failed(failure) = self.stage { Some(failure) } else { None }
@@ -109,20 +109,20 @@ impl Attendance {
 }
 
 impl Body {
-    pub(crate) fn attendance(&self) -> Option<&Attendance> {
-        self.teamwork()?.attendance.as_ref()
+    pub(crate) fn meeting(&self) -> Option<&AgentMeeting> {
+        self.teamwork()?.meeting.as_ref()
     }
 
-    pub(crate) fn attendance_mut(&mut self) -> Option<&mut Attendance> {
-        self.tactics.as_mut()?.teamwork.as_mut()?.attendance.as_mut()
+    pub(crate) fn meeting_mut(&mut self) -> Option<&mut AgentMeeting> {
+        self.tactics.as_mut()?.teamwork.as_mut()?.meeting.as_mut()
     }
 
-    /// Undoes what the meeting made the entity do. The attendance stays, so that its logic can read how it ended.
+    /// Undoes what the meeting made the entity do. The meeting stays, so that its logic can read how it ended.
     pub(crate) fn part(&mut self, ending: MeetingStage) {
-        let Some(attendance) = self.attendance_mut() else { return };
-        let was_acting = std::mem::replace(&mut attendance.stage, ending) == MeetingStage::Acting;
-        let order = attendance.order.take();
-        let Some(partner) = attendance.partner.take() else { return };
+        let Some(meeting) = self.meeting_mut() else { return };
+        let was_acting = std::mem::replace(&mut meeting.stage, ending) == MeetingStage::Acting;
+        let order = meeting.order.take();
+        let Some(partner) = meeting.partner.take() else { return };
         self.withdraw_order(order);
         self.stop_facing(Some(Value::Entity(partner)));
         self.claims.set(ClaimKind::Partner, None);
@@ -133,10 +133,10 @@ impl Body {
 
     pub(crate) fn end_meeting(&mut self, has_completed: bool) {
         self.claims.release(ClaimKind::Partner);
-        let Some(&Attendance { stage, partner, .. }) = self.attendance() else { return };
+        let Some(&AgentMeeting { stage, partner, .. }) = self.meeting() else { return };
         self.part(MeetingStage::Completed);
         let teamwork = self.teamwork_mut();
-        teamwork.attendance = None;
+        teamwork.meeting = None;
         if has_completed && stage == MeetingStage::Acting {
             teamwork.completed_with = partner;
         }
@@ -157,7 +157,7 @@ impl Context<'_, Sim> {
 impl Agent<'_> {
     /// The agent that this one has been paired with by [`Context::meet`].
     pub fn meeting_partner(&self) -> Option<EntityId> {
-        self.body.attendance()?.partner.filter(|&partner| self.entity(partner).is_some())
+        self.body.meeting()?.partner.filter(|&partner| self.entity(partner).is_some())
     }
 
     /// Ends the agent's meeting for both. If the action has been completed, the partner gets `Completed` and not `Failed`.
@@ -172,10 +172,10 @@ impl Agent<'_> {
             return MeetingState::Failed;
         }
         let is_held = self.body.claims.of(ClaimKind::Partner).is_some();
-        let current = self.body.attendance().filter(|attendance| is_held && *attendance.action == *action).cloned();
-        let mut attendance = current.unwrap_or_else(|| {
+        let current = self.body.meeting().filter(|meeting| is_held && *meeting.action == *action).cloned();
+        let mut meeting = current.unwrap_or_else(|| {
             self.end_meeting(false);
-            Attendance {
+            AgentMeeting {
                 action: action.into(),
                 radius: radius.max(0.0),
                 distance: distance.max(0.0),
@@ -189,12 +189,12 @@ impl Agent<'_> {
                 order: None,
             }
         });
-        let before = attendance.stage;
-        let after = self.next_stage(&mut attendance, options, clock);
+        let before = meeting.stage;
+        let after = self.next_stage(&mut meeting, options, clock);
         self.body.claims.hold(ClaimKind::Partner, scope);
         self.body.claims.has_changed |= after != before || after == MeetingStage::Waiting;
         let stage = if matches!(after, MeetingStage::Failed(_)) { before } else { after };
-        self.body.teamwork_mut().attendance = Some(Attendance { stage, ..attendance.clone() });
+        self.body.teamwork_mut().meeting = Some(AgentMeeting { stage, ..meeting.clone() });
         match after {
             MeetingStage::Waiting => MeetingState::Waiting,
             MeetingStage::Walking | MeetingStage::Turning(_) | MeetingStage::Ready => MeetingState::Gathering,
@@ -206,19 +206,19 @@ impl Agent<'_> {
             MeetingStage::Failed(_) => {
                 // Ending it in the stage that it was in raises the event of an action that had started.
                 self.end_meeting(false);
-                let failed = Attendance { stage: after, partner: None, ..attendance };
+                let failed = AgentMeeting { stage: after, partner: None, ..meeting };
                 self.body.teamwork_mut().failed_meeting = Some((clock.tick, failed));
                 MeetingState::Failed
             }
         }
     }
 
-    fn next_stage(&mut self, attendance: &mut Attendance, options: MeetingOptions, clock: Clock) -> MeetingStage {
-        let partner = attendance.partner.and_then(|partner| self.entity(partner)).map(|it| (it.id, it.pose.position));
-        let (partner, position) = match (attendance.stage, partner) {
+    fn next_stage(&mut self, meeting: &mut AgentMeeting, options: MeetingOptions, clock: Clock) -> MeetingStage {
+        let partner = meeting.partner.and_then(|partner| self.entity(partner)).map(|it| (it.id, it.pose.position));
+        let (partner, position) = match (meeting.stage, partner) {
             (MeetingStage::Waiting, _) => {
-                attendance.is_asking = true;
-                let since = attendance.waiting_since;
+                meeting.is_asking = true;
+                let since = meeting.waiting_since;
                 let has_waited = clock.tick > since && clock.has_passed(options.wait, since);
                 return if has_waited {
                     MeetingStage::Failed(MeetingFailure::NoPartner)
@@ -231,13 +231,13 @@ impl Agent<'_> {
             (_, Some(partner)) => partner,
         };
         let feet = self.pose();
-        match attendance.stage {
-            MeetingStage::Acting if feet.position.distance(position) > attendance.max_distance => {
+        match meeting.stage {
+            MeetingStage::Acting if feet.position.distance(position) > meeting.max_distance => {
                 MeetingStage::Failed(MeetingFailure::PartnerLeft)
             }
             MeetingStage::Acting => MeetingStage::Acting,
-            _ if clock.tick > attendance.deadline => MeetingStage::Failed(MeetingFailure::Unreachable),
-            MeetingStage::Walking => match self.walk_to_meeting(attendance, options.pace) {
+            _ if clock.tick > meeting.deadline => MeetingStage::Failed(MeetingFailure::Unreachable),
+            MeetingStage::Walking => match self.walk_to_meeting(meeting, options.pace) {
                 NavStatus::Pending | NavStatus::Moving => MeetingStage::Walking,
                 NavStatus::Arrived => {
                     self.body.turning_to = Some(partner.into());
@@ -253,11 +253,11 @@ impl Agent<'_> {
     }
 
     /// An agent with no movement, such as one that sits, lets its partner come.
-    fn walk_to_meeting(&mut self, attendance: &mut Attendance, pace: f32) -> NavStatus {
+    fn walk_to_meeting(&mut self, meeting: &mut AgentMeeting, pace: f32) -> NavStatus {
         let Some(nav) = &mut self.body.nav else { return NavStatus::Arrived };
-        if attendance.order != Some(nav.order()) {
-            let (spot, within) = attendance.spot;
-            attendance.order = Some(nav.go_to(spot, within));
+        if meeting.order != Some(nav.order()) {
+            let (spot, within) = meeting.spot;
+            meeting.order = Some(nav.go_to(spot, within));
             nav.set_pace(pace);
             self.body.driven = None;
         }

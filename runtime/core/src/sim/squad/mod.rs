@@ -23,9 +23,9 @@ pub(crate) use map::{Lead, OccupancyMap};
 pub use map::{SearchCell, SearchMap};
 pub(crate) use maps::SearchMaps;
 pub(crate) use meeting::MeetingStage;
-pub use meeting::{Attendance, MeetingFailure, MeetingOptions, MeetingState};
+pub use meeting::{AgentMeeting, MeetingFailure, MeetingOptions, MeetingState};
 pub use radio::Report;
-pub(crate) use radio::{SHOUT, Sighting, Telling};
+pub(crate) use radio::{Delivery, SHOUT, Sighting};
 pub(crate) use saved::SavedTeamwork;
 pub use searcher::{SearchFailure, SearchOptions};
 pub(crate) use searcher::{SearchStage, Searcher};
@@ -82,9 +82,9 @@ pub(crate) struct AgentTeamwork {
     pub searcher: Option<Searcher>,
     /// With the tick on which the search failed.
     pub failed_search: Option<(u64, SearchFailure)>,
-    pub attendance: Option<Attendance>,
+    pub meeting: Option<AgentMeeting>,
     /// With the tick on which the meeting failed.
-    pub failed_meeting: Option<(u64, Attendance)>,
+    pub failed_meeting: Option<(u64, AgentMeeting)>,
     /// The agent has just completed a meeting with this one, whom the world has not told yet.
     pub completed_with: Option<EntityId>,
 }

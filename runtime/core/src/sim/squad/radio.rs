@@ -22,11 +22,11 @@ pub(crate) struct Sighting {
     /// When a member last checked that it sees the target.
     pub tick: u64,
     /// `None` in a squad that shares its sightings at once.
-    pub telling: Option<Telling>,
+    pub delivery: Option<Delivery>,
 }
 
 #[derive(Clone)]
-pub(crate) struct Telling {
+pub(crate) struct Delivery {
     pub reporter: EntityId,
     /// `None` for the radio.
     pub shout: Option<Noise>,
@@ -90,7 +90,7 @@ impl SquadState {
     pub fn add_sightings_of(&mut self, body: &Body) {
         for target in body.targets().iter().filter(|target| target.visible) {
             let sighting =
-                Sighting { entity: target.entity, position: target.position, tick: target.sensed_at, telling: None };
+                Sighting { entity: target.entity, position: target.position, tick: target.sensed_at, delivery: None };
             match self.sightings.iter_mut().find(|known| known.entity == target.entity) {
                 Some(known) if known.tick < sighting.tick => *known = sighting,
                 Some(_) => {}
@@ -110,7 +110,7 @@ impl Body {
             }
             let Some(senses) = &mut self.senses else { return };
             // A report is remembered from when it arrives, or a long delay would make it be forgotten at once.
-            let tick = if sighting.telling.is_some() { clock.tick } else { sighting.tick };
+            let tick = if sighting.delivery.is_some() { clock.tick } else { sighting.tick };
             // The squad also reports the agent's own sighting, which must not count as new after it has lost sight.
             let is_news = senses
                 .awareness
@@ -130,7 +130,7 @@ impl Body {
     pub(crate) fn receives(&self, view: &View, sighting: &Sighting) -> bool {
         sighting.entity != self.id
             && !self.is_senseless()
-            && sighting.telling.as_ref().is_none_or(|Telling { reporter, shout }| {
+            && sighting.delivery.as_ref().is_none_or(|Delivery { reporter, shout }| {
                 *reporter != self.id && shout.as_ref().is_none_or(|shout| self.hears(view, shout).is_some())
             })
     }

@@ -113,7 +113,7 @@ impl World {
         let lead_of = |maps: &SearchMaps| maps.of(body.id).map(|map| map.lead);
 
         if let Some((number, squad)) = squad {
-            for sighting in squad.sightings.iter().filter(|it| it.telling.is_some() && body.receives(&self.view, it)) {
+            for sighting in squad.sightings.iter().filter(|it| it.delivery.is_some() && body.receives(&self.view, it)) {
                 let lead = Lead { target: Some(sighting.entity), position: sighting.position, tick: sighting.tick };
                 // A sighting is worth more than a noise, even if it took a while to be told.
                 if lead_of(maps).is_none_or(|known| known.tick < lead.tick || known.target.is_none()) {

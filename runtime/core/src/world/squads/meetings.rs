@@ -5,7 +5,7 @@ use prowl_nav::{Path, PathStatus, PathTest, Query};
 
 use crate::logic::EntityId;
 use crate::places::{Claim, ClaimKind};
-use crate::sim::squad::{Attendance, MeetingFailure, MeetingStage};
+use crate::sim::squad::{AgentMeeting, MeetingFailure, MeetingStage};
 use crate::sim::{Body, EventKind, View};
 use crate::world::{EntityRef, World};
 
@@ -48,10 +48,10 @@ impl World {
         for &id in agents {
             let Some(data) = self.store.get_quietly(id) else { continue };
             data.body.teamwork_mut().completed_with = None;
-            if let Some(attendance) = data.body.attendance_mut()
-                && std::mem::take(&mut attendance.is_asking)
+            if let Some(meeting) = data.body.meeting_mut()
+                && std::mem::take(&mut meeting.is_asking)
             {
-                asking.push((attendance.waiting_since, id));
+                asking.push((meeting.waiting_since, id));
             }
         }
         asking.sort_unstable();
@@ -69,18 +69,18 @@ impl World {
     /// Starts the action when both are ready, and ends the meeting if the partner has.
     fn follow_partner(&mut self, id: EntityId) {
         let Some(body) = self.body(id) else { return };
-        let Some(&Attendance { partner: Some(partner), stage, .. }) = body.attendance() else { return };
+        let Some(&AgentMeeting { partner: Some(partner), stage, .. }) = body.meeting() else { return };
         let other = self.body(partner);
         let apart = other.map_or(0.0, |other| other.feet().position.distance(body.feet().position));
         let has_completed = other.and_then(Body::teamwork).is_some_and(|other| other.completed_with == Some(id));
-        match other.and_then(Body::attendance).filter(|other| other.partner == Some(id)).map(|other| other.stage) {
+        match other.and_then(Body::meeting).filter(|other| other.partner == Some(id)).map(|other| other.stage) {
             Some(MeetingStage::Ready) if stage == MeetingStage::Ready => {
                 for (id, partner) in [(id, partner), (partner, id)] {
                     let Some(data) = self.store.get_mut(id) else { continue };
                     data.body.outbox.push(EventKind::MeetingStarted(partner));
-                    if let Some(attendance) = data.body.attendance_mut() {
-                        attendance.stage = MeetingStage::Acting;
-                        attendance.max_distance = apart + SLACK;
+                    if let Some(meeting) = data.body.meeting_mut() {
+                        meeting.stage = MeetingStage::Acting;
+                        meeting.max_distance = apart + SLACK;
                     }
                 }
             }
@@ -98,35 +98,35 @@ impl World {
     fn find_partner(&self, id: EntityId) -> Option<(EntityId, MeetingPlace)> {
         let waiting = |id: EntityId| {
             let body = self.body(id)?;
-            Some((body, body.attendance().filter(|attendance| attendance.stage == MeetingStage::Waiting)?))
+            Some((body, body.meeting().filter(|meeting| meeting.stage == MeetingStage::Waiting)?))
         };
         let (body, own) = waiting(id)?;
         let here = body.feet().position;
         let near = self.view.members_within(self.view.team(None), here, own.radius);
         let mut willing = Vec::from_iter(near.filter(|other| other.id != id).filter_map(|other| waiting(other.id)));
         let gap = |other: &Body| other.feet().position.distance(here);
-        willing.retain(|(other, attendance)| attendance.action == own.action && gap(other) <= attendance.radius);
+        willing.retain(|(other, meeting)| meeting.action == own.action && gap(other) <= meeting.radius);
         willing.sort_by(|a, b| a.1.waiting_since.cmp(&b.1.waiting_since).then(gap(a.0).total_cmp(&gap(b.0))));
         let mut places = willing.into_iter().filter(|(other, _)| may_meet(body, other, &self.view)).take(MAX_TRIED);
-        places.find_map(|(other, attendance)| {
+        places.find_map(|(other, meeting)| {
             let place = meeting_place(body, other, &self.view)?;
-            (place.walk <= own.radius.min(attendance.radius)).then_some((other.id, place))
+            (place.walk <= own.radius.min(meeting.radius)).then_some((other.id, place))
         })
     }
 
     fn pair(&mut self, [first, second]: [EntityId; 2], place: &MeetingPlace) {
         let bodies = [first, second].map(|id| self.body(id));
-        let distance = bodies.iter().filter_map(|&body| Some(body?.attendance()?.distance)).fold(0.0, f32::max);
+        let distance = bodies.iter().filter_map(|&body| Some(body?.meeting()?.distance)).fold(0.0, f32::max);
         let walkers = bodies.iter().flatten().filter(|body| body.nav.is_some()).count().max(1);
         let deadline = self.clock.after(GATHERING_SECONDS + GATHERING_SECONDS_PER_METER * place.walk);
         for (id, partner) in [(first, second), (second, first)] {
             let Some(data) = self.store.get_mut(id) else { continue };
             data.body.claims.set(ClaimKind::Partner, Some(Claim::Partner(partner)));
-            if let Some(attendance) = data.body.attendance_mut() {
-                attendance.stage = MeetingStage::Walking;
-                attendance.partner = Some(partner);
-                attendance.spot = (place.spot, distance / walkers as f32);
-                attendance.deadline = deadline;
+            if let Some(meeting) = data.body.meeting_mut() {
+                meeting.stage = MeetingStage::Walking;
+                meeting.partner = Some(partner);
+                meeting.spot = (place.spot, distance / walkers as f32);
+                meeting.deadline = deadline;
             }
         }
     }
@@ -208,19 +208,19 @@ fn point_along(path: &Path, mut meters: f32, query: &Query) -> Option<(Vec3, Vec
 impl<'a> EntityRef<'a> {
     /// The agent that the entity is meeting, from when the two are paired until the meeting ends.
     pub fn meeting_partner(self) -> Option<EntityId> {
-        self.attendance()?.partner.filter(|&partner| self.world.entity(partner).is_some())
+        self.meeting()?.partner.filter(|&partner| self.world.entity(partner).is_some())
     }
 
     /// The entity's wish to meet, or its part in a meeting.
     #[doc(hidden)]
-    pub fn attendance(self) -> Option<&'a Attendance> {
-        self.data.body.attendance()
+    pub fn meeting(self) -> Option<&'a AgentMeeting> {
+        self.data.body.meeting()
     }
 
     /// The entity's meeting, if that failed in the last step.
     #[doc(hidden)]
-    pub fn failed_meeting(self) -> Option<&'a Attendance> {
-        let (tick, attendance) = self.data.body.teamwork()?.failed_meeting.as_ref()?;
-        (tick.saturating_add(1) == self.world.clock.tick).then_some(attendance)
+    pub fn failed_meeting(self) -> Option<&'a AgentMeeting> {
+        let (tick, meeting) = self.data.body.teamwork()?.failed_meeting.as_ref()?;
+        (tick.saturating_add(1) == self.world.clock.tick).then_some(meeting)
     }
 }

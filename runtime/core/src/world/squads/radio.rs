@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::logic::EntityId;
 use crate::perception::Noise;
-use crate::sim::squad::{Report, SHOUT, Sighting, Telling};
+use crate::sim::squad::{Delivery, Report, SHOUT, Sighting};
 use crate::sim::{EventKind, View};
 use crate::world::{EntityData, EntityRef, World};
 
@@ -65,8 +65,13 @@ impl World {
                 kind: Some(SHOUT.into()),
             });
             self.stimuli.made.extend(shout.clone());
-            let telling = Some(Telling { reporter, shout });
-            squad.sightings.push(Sighting { entity: target, position: report.position, tick: report.seen_at, telling });
+            let delivery = Some(Delivery { reporter, shout });
+            squad.sightings.push(Sighting {
+                entity: target,
+                position: report.position,
+                tick: report.seen_at,
+                delivery,
+            });
             report.told_at = Some(clock.tick);
             report.told_from = feet;
             if report.waiting_since.take().is_some()

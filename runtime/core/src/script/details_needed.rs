@@ -1,7 +1,7 @@
 //! Finds out whether a script asks for the details of other entities.
 
 use super::uses::{Call, Uses};
-use crate::sim::Curiosity;
+use crate::sim::DetailsNeeded;
 
 /// The functions that read an entity's details, each with the number of arguments that includes that entity.
 const ASK_FOR_DETAILS: [(&str, usize); 26] = [
@@ -34,16 +34,16 @@ const ASK_FOR_DETAILS: [(&str, usize); 26] = [
 ];
 
 impl Uses {
-    pub(super) fn curiosity(&self) -> Curiosity {
-        self.calls.iter().map(curiosity_of).max().unwrap_or(Curiosity::Snapshots)
+    pub(super) fn details_needed(&self) -> DetailsNeeded {
+        self.calls.iter().map(details_needed_by).max().unwrap_or(DetailsNeeded::Snapshots)
     }
 }
 
-fn curiosity_of(call: &Call) -> Curiosity {
+fn details_needed_by(call: &Call) -> DetailsNeeded {
     match (call.function.as_str(), call.built_in_count()) {
         // A function pointer may lead to any function.
-        ("remaining_distance", 1) | ("Fn", _) => Curiosity::PathLengths,
-        called if ASK_FOR_DETAILS.contains(&called) => Curiosity::Details,
-        _ => Curiosity::Snapshots,
+        ("remaining_distance", 1) | ("Fn", _) => DetailsNeeded::PathLengths,
+        called if ASK_FOR_DETAILS.contains(&called) => DetailsNeeded::Details,
+        _ => DetailsNeeded::Snapshots,
     }
 }

@@ -58,7 +58,7 @@ pub struct Noticed {
 #[doc(hidden)]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Impressions {
+pub struct SenseRecords {
     /// For as long as it lingers.
     pub heard: Option<HeardNoise>,
     /// The last one.
@@ -69,7 +69,7 @@ pub struct Impressions {
     pub fresh: Option<Noticed>,
 }
 
-impl Impressions {
+impl SenseRecords {
     pub(crate) fn entities(&self) -> impl Iterator<Item = EntityId> {
         let things = self.noticed.iter().chain(&self.fresh).filter_map(|noticed| match noticed.thing {
             NoticedThing::Entity(entity) => Some(entity),
