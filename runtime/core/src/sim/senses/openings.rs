@@ -225,8 +225,9 @@ impl Search<'_> {
         });
         let around = opening.front.distance(opening.landing) + SHORT_WAY_AROUND;
         let is_level = opening.front.y - opening.landing.y < LOWEST_SILL;
-        !leads_back
-            && !(is_level && self.query.short_walk([opening.front, opening.landing], around, &|_, _| true).is_some())
+        let can_walk_around =
+            || self.query.short_walk([opening.front, opening.landing], around, &|_, _| true).is_some();
+        !(leads_back || is_level && can_walk_around())
     }
 
     /// The way from the start of the search to the back of an opening. Its own `opening` is the corner nearest the listener.
