@@ -428,7 +428,7 @@ fn a_nodes_door_and_route_are_picked_from_those_of_the_level() {
         routes: [(name: "Round", waypoints: [(position: (-5, 0, -5))])]"#;
     let tree = r#"(root: Sequence(children: [UseDoor(door: "Gate"), SetRoute()]))"#;
     let (folder, mut editor) = in_rooms(parts, &[("t.tree.ron", tree)]);
-    editor.click("t tree").click_containing("the door Gate").pick("Door", "Vault");
+    editor.click("t tree").click_containing("Gate”").pick("Door", "Vault");
     editor.click_containing("Switch route").pick("Route", "Round");
     editor.press(Modifiers::COMMAND, Key::S);
     let tree = std::fs::read_to_string(folder.path().join("t.tree.ron")).unwrap();

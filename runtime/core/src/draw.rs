@@ -103,10 +103,14 @@ pub fn draw_sight(
     ink: Ink,
     canvas: &mut impl Draw,
 ) {
-    for zone in surroundings.visible_floor(sight, pose, target_height_scale) {
-        canvas.draw(Shape::Fan(std::iter::once(pose.position).chain(zone.outline).collect()), ink);
-    }
     let levels = surroundings.visible_levels(sight, pose, target_height_scale);
+    // A fan that floats beyond an edge would hide the blind spot under that.
+    let on_floor =
+        |end| if levels.overlooks_drop { surroundings.edge_between(pose.position, end).unwrap_or(end) } else { end };
+    for zone in surroundings.visible_floor(sight, pose, target_height_scale) {
+        let outline = zone.outline.into_iter().map(on_floor);
+        canvas.draw(Shape::Fan(std::iter::once(pose.position).chain(outline).collect()), ink);
+    }
     for center in levels.points {
         canvas.draw(Shape::Patch { center, size: levels.spacing, strength: 1.0 }, ink);
     }

@@ -284,3 +284,44 @@ fn a_shut_door_muffles_though_it_is_lower_or_narrower_than_its_doorway() {
         assert!(heard.is_muffled, "seed {seed}");
     }
 }
+
+#[test]
+fn a_noise_passes_the_furniture_at_a_window_and_goes_from_one_window_to_the_next() {
+    for seed in 0..10 {
+        let random = &mut Random::new(seed, 4);
+        let bed = Posed::new(seed).wall_with_gap([2.0, 3.2], 1.0).slab(
+            "Bed",
+            [1.5, 0.0, 0.15],
+            [3.5, 0.6, random.between(1.5, 2.2)],
+        );
+        let bed = bed.slab("Hedge", [-12.0, 0.0, -1.1], [12.0, 1.0, -0.15]);
+        let pier = random.between(0.5, 1.6);
+        let mut two_rooms = Posed::new(seed).slab("Sill", [-12.0, 0.0, -0.15], [12.0, 1.0, 0.15]).slab(
+            "Party wall",
+            [-0.1, 0.0, 0.0],
+            [0.1, 3.0, 12.0],
+        );
+        for [left, right] in [[-12.0, -pier - 1.2], [-pier, pier], [pier + 1.2, 12.0]] {
+            two_rooms = two_rooms.slab("Wall", [left, 0.0, -0.15], [right, 3.0, 0.15]);
+        }
+        let gap = Posed::new(seed).wall_with_gap([2.0, 2.0 + random.between(0.35, 0.7)], 0.0);
+        for (index, (level, far)) in
+            [(bed, [-2.0, 0.0, -3.0]), (two_rooms, [3.0, 0.0, 4.0]), (gap, [-2.0, 0.0, -3.0])].into_iter().enumerate()
+        {
+            for (ear, source) in [([-2.0, 0.0, 4.0], far), (far, [-2.0, 0.0, 4.0])] {
+                let heard = hear(&mut listening(level.clone(), ear).start(), level.at(source), 17.0);
+                assert!(heard.is_some_and(|heard| !heard.is_muffled), "seed {seed}, level {index}: {ear:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_listener_close_under_the_ceiling_does_not_hear_the_story_above_in_full() {
+    for (seed, height) in SEEDS.zip([1.0, 1.6, 2.0, 2.4, 2.65]) {
+        let level = Posed::new(seed).slab("Upstairs", [-12.0, 2.8, -12.0], [12.0, 3.0, 12.0]);
+        let mut world = listening(level.clone(), [0.0, height, 0.0]).start();
+        assert!(hear(&mut world, level.at([3.0, 3.0, 0.0]), 20.0).unwrap().is_muffled, "{height}");
+        assert!(!hear(&mut world, level.at([3.0, 0.0, 0.0]), 20.0).unwrap().is_muffled, "{height}");
+    }
+}

@@ -239,3 +239,20 @@ fn why_says_what_an_agent_does_at_its_waypoint() {
     let why = prowl_runtime::debug::Recording::new(&world.0).why_not_moving(120, world.id("A")).unwrap();
     assert!(why.ends_with("waypoint 1 of the route “Rounds”, where a patrol waits 9 s and looks across 90°."), "{why}");
 }
+
+#[test]
+fn the_checker_reports_a_cut_in_a_route_that_nobody_starts_on_and_accepts_one_in_the_air() {
+    let findings = |height: f32, follower: &str| {
+        let level =
+            Posed::new(1).slab("Wall", [-12.0, 0.0, -0.15], [12.0, 3.0, 0.15]).entity("A", [0.0, 0.0, 3.0], follower);
+        let [near, far] = [4.0, -4.0].map(|z| level.text([0.0, height, z]));
+        let level =
+            level.with("routes", format!(r#"(name: "Alert", waypoints: [(position: {near}), (position: {far})])"#));
+        Vec::from_iter(level.project().check_stages().into_iter().map(|finding| finding.message))
+    };
+    assert_eq!(
+        findings(0.0, ""),
+        ["No path leads to waypoint 2 of the route `Alert`. Move that waypoint, or add a link."]
+    );
+    assert_eq!(findings(7.0, r#"flies: true, shared_route: "Alert""#), [""; 0]);
+}

@@ -304,6 +304,13 @@ fn the_floor_under_a_balcony_is_drawn_exactly_where_a_target_is_seen() {
         let guard = world.entity("A").feet();
         let drawn = world.0.view.surroundings().visible_levels(world.entity("A").sight().unwrap(), guard, 1.0);
         assert!(drawn.points.len() > 50, "seed {seed}");
+        let mut shapes = Vec::new();
+        world.0.draw_view(world.entity("A"), 1.0, &mut shapes);
+        let (prowl_core::draw::Shape::Fan(fan), _) = &shapes[0] else { panic!("{:?}", shapes[0]) };
+        assert!(
+            fan[1..].iter().all(|end| (1.9..2.3).contains(&(*end - guard.position).dot(guard.forward()))),
+            "{fan:?}"
+        );
         let mut random = Random::new(seed, 1);
         for _ in 0..200 {
             let point = level.at([random.between(-9.0, 9.0), 0.0, random.between(-9.0, 6.0)]);

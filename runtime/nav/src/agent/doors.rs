@@ -138,10 +138,10 @@ impl NavAgent {
     }
 }
 
-/// The number of the door that a link leads through, unless that is fully open.
+/// The number of a door on a link that is not fully open.
 pub(super) fn shut_door_on(mesh: &NavMesh, crossing: &Crossing) -> Option<usize> {
-    let door = mesh.door_on_link(crossing.kind, [crossing.from, crossing.to])?.into();
-    mesh.doors.status(door).stops_bodies().then_some(door)
+    let doors = mesh.doors_on_way(crossing.kind, [crossing.from, crossing.to]);
+    doors.into_iter().find(|&door| mesh.doors.status(door).stops_bodies())
 }
 
 /// The doors that are not open, and that are on the story of a point.

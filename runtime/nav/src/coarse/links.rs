@@ -74,7 +74,7 @@ impl View<'_> {
     fn ends_of(&mut self, LevelLink { link, ends, .. }: LevelLink) -> Option<[Spot; 2]> {
         let mesh = self.mesh;
         let points = ends.map_or([link.start, link.end], |ends| ends.map(|end| end.position));
-        if !(self.query.allows_kind(link.kind) && self.query.allows_door(mesh.door_on_link(link.kind, points))) {
+        if !(self.query.allows_kind(link.kind) && self.query.passes_doors(&mesh.doors_on_way(link.kind, points))) {
             return None;
         }
         if let Some([start, end]) = ends {

@@ -25,6 +25,15 @@ impl LinkKind {
     #[doc(hidden)]
     pub const ALL: [Self; 4] = [Self::Jump, Self::Drop, Self::Ladder, Self::Teleport];
 
+    /// The way of an agent's knees during a crossing, in straight pieces. A teleport has none.
+    #[doc(hidden)]
+    pub fn way_of_knees(self, from: Vec3, to: Vec3) -> impl Iterator<Item = [Vec3; 2]> {
+        const KNEE_HEIGHT: f32 = 0.5;
+        let count = if self == Self::Teleport { 0 } else { 8 };
+        let knees = move |piece: u32| self.point_along(from, to, piece as f32 / count as f32) + Vec3::Y * KNEE_HEIGHT;
+        (0..count).map(move |piece| [knees(piece), knees(piece + 1)])
+    }
+
     /// The position of an agent's feet when the fraction `share` of a crossing is done, from 0 to 1.
     pub fn point_along(self, from: Vec3, to: Vec3, share: f32) -> Vec3 {
         let (low, high, climbed) = if from.y < to.y { (from, to, share) } else { (to, from, 1.0 - share) };

@@ -47,8 +47,7 @@ pub(crate) struct LinkEdge {
     pub to: Location,
     /// In meters of plain floor.
     pub cost: f64,
-    /// The number of the door that it leads through.
-    pub door: Option<u16>,
+    pub has_doors: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -58,7 +57,8 @@ struct AttachedLink {
     ends: Option<[Location; 2]>,
     /// The tiles of the ends.
     tiles: Option<[TilePosition; 2]>,
-    door: Option<u16>,
+    /// The numbers of the doors that it leads through.
+    doors: Vec<usize>,
 }
 
 /// A link, whether or not the tiles of its ends are loaded.
@@ -95,7 +95,7 @@ impl AttachedLink {
             from,
             to,
             cost: link.cost_between(from.position, to.position),
-            door: self.door,
+            has_doors: !self.doors.is_empty(),
         });
         let back =
             if link.two_way { forward.map(|edge| LinkEdge { from: edge.to, to: edge.from, ..edge }) } else { None };
@@ -173,7 +173,7 @@ impl Links {
         if link.kind == LinkKind::Teleport && link.enabled {
             self.teleports.insert_mut(id);
         }
-        let attached = AttachedLink { link, ends: None, tiles: None, door: None };
+        let attached = AttachedLink { link, ends: None, tiles: None, doors: Vec::new() };
         self.hash = self.hash.wrapping_add(attached.hash());
         self.attached.insert(id, attached, places);
         update.links.insert(id);
@@ -271,6 +271,10 @@ impl NavMesh {
         self.links.ids_of(name).into_iter().any(|id| self.link(id).is_some())
     }
 
+    pub(crate) fn doors_of_link(&self, id: LinkId) -> &[usize] {
+        self.links.attached.get(&id).map_or(&[], |attached| &attached.doors)
+    }
+
     /// The directions in which a link can be crossed now.
     pub(crate) fn edges_of_link(&self, id: LinkId) -> impl Iterator<Item = LinkEdge> {
         self.links.attached.get(&id).into_iter().flat_map(move |attached| attached.edges(id))
@@ -308,16 +312,14 @@ impl NavMesh {
         let ends_of = |id: LinkId| Some((id, self.find_ends(&self.links.attached.get(&id)?.link)));
         for (id, ends) in Vec::from_iter(links.into_iter().filter_map(ends_of)) {
             let ends_in = ends.map(|ends| ends.map(|end| self.tile(end.polygon.tile).position));
-            let door = self
-                .link(id)
-                .zip(ends)
-                .and_then(|(link, ends)| self.door_on_link(link.kind, ends.map(|end| end.position)));
+            let doors =
+                self.link(id).zip(ends).map(|(link, ends)| self.doors_on_way(link.kind, ends.map(|end| end.position)));
             let Some(attached) = self.links.attached.get_mut(&id) else { continue };
             tiles.extend(attached.tiles.into_iter().chain(ends_in).flatten());
             let hash_before = attached.hash();
             attached.ends = ends;
             attached.tiles = ends_in;
-            attached.door = door;
+            attached.doors = doors.unwrap_or_default();
             self.links.hash = self.links.hash.wrapping_sub(hash_before).wrapping_add(attached.hash());
         }
         for &position in &tiles {

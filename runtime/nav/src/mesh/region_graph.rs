@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use rpds::RedBlackTreeMapSync;
 
 use super::{LinkEdge, MeshTile, NavMesh, PolygonId, RegionId, TilePosition, Zone};
-use crate::LinkKind;
+use crate::{LinkId, LinkKind};
 
 /// A way from one region into another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,8 +18,8 @@ pub(crate) struct RegionEdge {
     pub to_zone: Zone,
     /// `None` for walking.
     pub link: Option<LinkKind>,
-    /// The door that the link leads through.
-    pub door: Option<u16>,
+    /// The link, if it leads through doors.
+    pub through_doors: Option<LinkId>,
 }
 
 /// Names an island by one of its regions. Like a region's label, it may only be compared for equality.
@@ -141,7 +141,7 @@ impl NavMesh {
             from_zone: tile.polygons[from as usize].zone(),
             to_zone: self.polygon(to).zone(),
             link: link.map(|link| link.kind),
-            door: link.and_then(|link| link.door),
+            through_doors: link.filter(|link| link.has_doors).map(|link| link.link),
         };
         let borders = tile.edges.iter().filter(|edge| tile.is_zone_border(edge));
         let on_foot = borders.filter_map(|edge| Some(between(edge.polygon, edge.beyond()?, None)));

@@ -19,8 +19,6 @@ const EDGE_ERROR: f32 = 0.06;
 const LEAST_DEPTH: f32 = 0.05;
 /// A door covers the floors that are within this many meters above or below its threshold.
 pub(crate) const SILL_HEIGHT: f32 = 1.0;
-/// The curve of a link is followed in this many straight pieces.
-const LINK_PIECES: u32 = 8;
 
 /// Names one side of one door's sill, or none. It is two bytes with no alignment, to fit into an edge.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -142,20 +140,16 @@ impl NavMesh {
         ends
     }
 
-    /// The number of the door that an agent passes through on a link. Of several, it is the first in the level.
-    pub(crate) fn door_on_link(&self, kind: LinkKind, [from, to]: [Vec3; 2]) -> Option<u16> {
-        let mut first: Option<u16> = None;
-        if kind != LinkKind::Teleport {
-            let knees = |piece: u32| {
-                kind.point_along(from, to, piece as f32 / LINK_PIECES as f32) + Vec3::Y * SILL_HEIGHT / 2.0
-            };
-            self.doors.for_each_near(ground(from.midpoint(to)), ground(to - from).length() / 2.0, |leaf| {
-                if (0..LINK_PIECES).any(|piece| leaf.is_between(knees(piece), knees(piece + 1))) {
-                    first = Some(first.unwrap_or(u16::MAX).min(leaf.number as u16));
-                }
-            });
-        }
-        first
+    /// The numbers of the doors that an agent passes through on a link, in rising order.
+    pub(crate) fn doors_on_way(&self, kind: LinkKind, [from, to]: [Vec3; 2]) -> Vec<usize> {
+        let mut doors = Vec::new();
+        self.doors.for_each_near(ground(from.midpoint(to)), ground(to - from).length() / 2.0, |leaf| {
+            if kind.way_of_knees(from, to).any(|[start, end]| leaf.is_between(start, end)) {
+                doors.push(leaf.number);
+            }
+        });
+        doors.sort_unstable();
+        doors
     }
 
     /// Whether a door that is less than half open is on a line.

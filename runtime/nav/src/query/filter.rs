@@ -190,14 +190,13 @@ impl Query<'_> {
         self.allowed_link_kinds[kind as usize]
     }
 
-    /// Whether the query gets through the door on a link, if that has one.
-    pub(crate) fn allows_door(&self, door: Option<u16>) -> bool {
-        door.is_none_or(|door| !self.mesh.doors.bars(door.into(), self.forbidden.keys))
+    pub(crate) fn passes_doors(&self, doors: &[usize]) -> bool {
+        !doors.iter().any(|&door| self.mesh.doors.bars(door, self.forbidden.keys))
     }
 
     pub(super) fn allows_link(&self, link_edge: &LinkEdge) -> bool {
         self.allows_kind(link_edge.kind)
-            && self.allows_door(link_edge.door)
+            && (!link_edge.has_doors || self.passes_doors(self.mesh.doors_of_link(link_edge.link)))
             && self.allows_step(
                 self.mesh.polygon(link_edge.from.polygon).zone(),
                 self.mesh.polygon(link_edge.to.polygon).zone(),

@@ -109,6 +109,6 @@ impl Query<'_> {
     fn allows(&self, edge: &RegionEdge) -> bool {
         self.allows_step(edge.from_zone, edge.to_zone)
             && edge.link.is_none_or(|kind| self.allows_kind(kind))
-            && self.allows_door(edge.door)
+            && edge.through_doors.is_none_or(|link| self.passes_doors(self.mesh.doors_of_link(link)))
     }
 }

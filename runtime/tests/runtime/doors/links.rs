@@ -4,6 +4,7 @@ use prowl_runtime::Input;
 use prowl_runtime::doors::DoorOrder;
 use prowl_runtime::logic::AssetPath;
 use prowl_runtime::nav::{Mover, PathTest};
+use prowl_runtime::perception::Noise;
 
 use super::house::{House, text};
 use super::order;
@@ -70,4 +71,37 @@ fn a_teleport_passes_no_door_and_a_door_that_an_edit_adds_is_on_the_link() {
     let mut link = with_door.assets().level(&AssetPath::new("a.level.ron")).unwrap().links[0].clone();
     link.kind = prowl_runtime::nav::LinkKind::Teleport;
     assert!(run.send(Input::SetLink(link.into())).go("A", 0.0, 4.0).arrives("A"));
+}
+
+#[test]
+fn every_door_on_a_link_counts() {
+    for (seed, is_locked) in [(0, false), (1, true), (2, false), (3, true)] {
+        let mut house = with_hurdle(seed, "");
+        house.doors = format!(
+            r#"(name: "Screen", position: {}, yaw: {}, locked: {is_locked}),"#,
+            text(house.at(0.0, 0.1)),
+            house.yaw
+        );
+        if seed >= 2 {
+            house.doors = house.doors.replace(&format!("locked: {is_locked}"), "");
+            house.doorways[0].1 = Some(format!("locked: {is_locked}"));
+        }
+        let mut run = house.with("A", [3.0, 4.0], "").start();
+        assert_eq!(run.go("A", 0.0, -4.0).arrives("A"), !is_locked, "seed {seed}");
+        assert_eq!(run.count("A opens"), if is_locked { 0 } else { 2 }, "seed {seed}");
+    }
+}
+
+#[test]
+fn the_checker_accepts_a_door_that_only_a_link_leads_through() {
+    assert_eq!(with_hurdle(0, "").project().check_stages(), []);
+}
+
+#[test]
+fn a_searcher_goes_to_the_link_whose_door_is_locked() {
+    let root = r#"Sequence(children: [Wait(seconds: 0.5), Selector(children: [Search(), Log(text: "none")]), Wait(seconds: 99)])"#;
+    let mut run = with_hurdle(3, "locked: true").with_tree([7.0, 4.0], "hearing: ()", root).start();
+    let noise = Noise { position: run.house.at(6.0, -2.0), reach: 40.0, instigator: None, kind: None };
+    run.send(Input::MakeNoise(noise)).until(30, |run| run.count("logs: none") == 1);
+    assert!(run.place("A").length() < 2.5, "{}", run.place("A"));
 }

@@ -153,21 +153,25 @@ fn a_script_meets_someone_who_cannot_move_and_only_for_the_same_action() {
 }
 
 #[test]
-fn two_who_come_from_both_sides_of_a_doorway_meet_beside_it() {
-    for seed in 0..6 {
+fn two_who_come_from_both_sides_of_a_doorway_meet_beside_it_at_their_distance() {
+    for seed in 0..24 {
         let mut random = Random::new(seed, 0);
         let mut level = crate::posed::Posed::new(seed).wall_with_gap([-0.55, 0.55], 0.0);
         if seed % 2 == 0 {
             level = level.placed("doors", "Door", [0.0; 3], "width: 1.1");
         }
-        let x = random.between(-3.0, 3.0);
-        for (name, point) in [("A", [x, 0.0, 4.0]), ("B", [-x, 0.0, -4.0])] {
+        for (name, side) in [("A", 1.0), ("B", -1.0)] {
+            let point = [random.between(-2.0, 2.0), 0.0, side * random.between(0.7, 3.5)];
             level = level.entity(name, point, r#"movement: (), brain: (logic: "a.tree.ron")"#);
         }
-        let level = level.file("a.tree.ron", &format!("(root: {})", once("Meet(radius: 20, seconds: 5)")));
+        let distance = random.between(1.2, 2.5);
+        let meet = once(&format!("Meet(radius: 20, seconds: 5, distance: {distance})"));
+        let level = level.file("a.tree.ron", &format!("(root: {meet})"));
         let mut world = level.start();
         world.seconds_until(60.0, has_started).unwrap();
-        let apart = ["A", "B"].map(|name| world.position(name).distance(level.at([0.0; 3])));
-        assert!(apart[0].min(apart[1]) > 1.0, "seed {seed}: {apart:?}");
+        let [a, b] = ["A", "B"].map(|name| world.position(name));
+        let to_doorway = [a, a.midpoint(b), b].map(|point| point.distance(level.at([0.0; 3])));
+        assert!(to_doorway.iter().all(|&meters| meters > 1.0), "seed {seed}: {to_doorway:?}");
+        assert!((a.distance(b) - distance).abs() < 0.4, "seed {seed}: {} for {distance}", a.distance(b));
     }
 }

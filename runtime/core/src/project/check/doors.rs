@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use glam::Vec3;
 use prowl_base::math::ground;
-use prowl_nav::{MAX_DOORS, NavMesh};
+use prowl_nav::{LinkKind, Location, MAX_DOORS, NavMesh};
 
 use crate::logic::{AssetPath, Compiler, FindingCode, Step, did_you_mean};
 use crate::places::{Door, Doorway};
@@ -167,9 +167,15 @@ fn floor_at(mesh: &NavMesh, point: Vec3) -> Option<Vec3> {
 fn fault_of(door: &DoorState, doors: &Doors, stage: &Stage, mesh: &NavMesh) -> Option<&'static str> {
     let definition = door.definition();
     let along = |meters: f32| definition.position + definition.across() * meters;
+    let leads_through = |kind: LinkKind, [from, to]: [Location; 2]| {
+        kind.way_of_knees(from.position, to.position).any(|[start, end]| door.crossing(start, end).is_some())
+    };
     let steps = (definition.width / 2.0 / SAMPLE_SPACING) as i32;
     let offsets = (0..=steps).flat_map(|step| [step, -step]).map(|step| step as f32 * SAMPLE_SPACING);
     let Some(floor) = offsets.map(along).find_map(|point| floor_at(mesh, point)) else {
+        if mesh.links().any(|(link, ends)| ends.is_some_and(|ends| leads_through(link.kind, ends))) {
+            return None;
+        }
         let waist = definition.position + Vec3::Y * definition.height.min(2.0) / 2.0;
         let knee = definition.position + Vec3::Y * FLOOR_TOLERANCE;
         let hits = |from, to| stage.rays().first_solid_hit(from, to).is_some();

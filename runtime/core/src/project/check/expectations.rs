@@ -52,7 +52,8 @@ pub(super) fn check_expectations<H: Host>(assets: &Assets, library: &Library<H>,
         (Expected::State, "no machine has a state", assets.state_names()),
     ] {
         for it in expected(what).filter(|it| !known.contains(it.name.as_str())) {
-            let hint = did_you_mean(&it.name, known.iter().copied()).unwrap_or_else(|| " Add one.".to_owned());
+            let hint = did_you_mean(&it.name, known.iter().copied().filter(|name| !name.is_empty()))
+                .unwrap_or_else(|| " Add one.".to_owned());
             let message = format!("{} names `{}`, but {problem} of that name.{hint}", it.user, it.name);
             compiler.problems.push(it.problem(Severity::Warning, FindingCode::UnknownName, message));
         }

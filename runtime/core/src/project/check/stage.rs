@@ -1,5 +1,6 @@
 //! The warnings that need a level's geometry and navmeshes.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -7,6 +8,7 @@ use prowl_nav::{BakeError, BakeProgress, DEFAULT_SNAP_RANGE, Filter, NavMesh, Na
 
 use crate::assets::locate::add_positions;
 use crate::logic::{AssetPath, FindingCode, Severity, Step, did_you_mean};
+use crate::places::Route;
 use crate::project::staging::LoadedNavMesh;
 use crate::project::{Assets, Entity, Finding, GeometryFiles, Level, Project, Shape};
 use crate::sim::{Stage, Waypoint};
@@ -144,7 +146,13 @@ impl Assets {
                 }
             }
         }
-        for (index, route) in level.routes.iter().enumerate() {
+        let open_stage = &with_links_open(stage, level);
+        // A route that an entity starts on is checked with that entity's own filter and profile.
+        let (mut followed, mut flown) = (BTreeSet::new(), BTreeSet::new());
+        for entity in level.entities.iter().map(|entity| self.resolve_entity(entity)) {
+            if entity.flies { &mut flown } else { &mut followed }.extend(entity.shared_route.clone());
+        }
+        for (index, route) in level.routes.iter().enumerate().filter(|(_, route)| !flown.contains(&route.name)) {
             let is_off = |point: &Waypoint| stage.mesh(None).is_some_and(|mesh| !is_near(stage, mesh, point.position));
             if let Some(point) = route.waypoints.iter().position(is_off) {
                 let (number, name) = (point + 1, &route.name);
@@ -152,12 +160,14 @@ impl Assets {
                     "Waypoint {number} of the route `{name}` is over {DEFAULT_SNAP_RANGE} m from the navmesh. Move it."
                 );
                 warnings.push((item("routes", index), message));
+            } else if !followed.contains(&route.name) {
+                warnings.extend(cut_in(route, level, open_stage).map(|message| (item("routes", index), message)));
             }
         }
         warnings.extend(stage.geometry().doubts().map(|(piece, doubt)| (item("geometry", piece), doubt.clone())));
         warnings
             .extend(unknown_area(&level.filter, level, stage).map(|message| (vec![Step::Field("filter")], message)));
-        let stage = &with_links_open(stage, level);
+        let stage = open_stage;
         for (index, entity) in level.entities.iter().enumerate() {
             let unknown = entity.movement.as_ref().and_then(|own| unknown_area(&own.filter, level, stage));
             let resolved = self.resolve_with_archetype(entity);
@@ -232,6 +242,18 @@ fn unknown_area(filter: &Filter, level: &Level, stage: &Stage) -> Option<String>
     let hint = did_you_mean(name, known.iter().map(String::as_str))
         .unwrap_or_else(|| " Remove its rule, or list it in `added_area_types` if it is added at run time.".to_owned());
     Some(format!("No floor of this level has the area type `{name}`.{hint}"))
+}
+
+/// A warning about the first leg of a route that nobody can walk, even with every link enabled.
+fn cut_in(route: &Route, level: &Level, stage: &Stage) -> Option<String> {
+    let mesh = stage.mesh(None).filter(|mesh| !stage.is_streamed() || mesh.has_coarse_graph())?;
+    let query = mesh.query(&level.filter);
+    let is_cut = |leg: &[Waypoint]| query.path_exists(leg[0].position, leg[1].position, PathTest::Exact) == Ok(false);
+    let number = route.waypoints.windows(2).position(is_cut)? + 2;
+    Some(format!(
+        "No path leads to waypoint {number} of the route `{}`. Move that waypoint, or add a link.",
+        route.name
+    ))
 }
 
 /// A warning about where an agent or its waypoints are. Doors and links may open, so a route counts as cut off only if

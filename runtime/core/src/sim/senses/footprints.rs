@@ -17,6 +17,9 @@ const SAMPLES_ALONG_REACH: f32 = 16.0;
 const MIN_SAMPLE_SPACING: f32 = 0.5;
 /// Floor that is this many meters above or below an agent is not covered by its fans.
 const OTHER_LEVEL: f32 = 0.3;
+/// The edge of a floor is looked for in steps of this many meters, or in this many longer ones.
+const EDGE_STEP: f32 = 0.25;
+const MAX_EDGE_STEPS: f32 = 64.0;
 
 /// One zone of an agent's sight, cut by what blocks it.
 #[derive(Clone, Debug)]
@@ -34,6 +37,8 @@ pub struct VisibleLevels {
     pub spacing: f32,
     /// The points of a grid, on the floor.
     pub points: Vec<Vec3>,
+    /// Whether some of it is below the agent. The points then include all that is beyond the edge of the agent's floor.
+    pub overlooks_drop: bool,
 }
 
 /// The floor on which a noise is heard.
@@ -115,10 +120,25 @@ impl Surroundings<'_> {
         let columns =
             grid_around(middle, range, spacing).filter(|&column| sight.zone_of(&pose, column, false).is_some());
         let surfaces = columns.flat_map(|column| self.surfaces_at(column, range));
-        let on_other_levels = surfaces.filter(|surface| (surface.y - pose.position.y).abs() > OTHER_LEVEL);
-        let points =
-            on_other_levels.filter(|&surface| self.is_walkable(surface, spacing) && is_seen(surface)).collect();
-        VisibleLevels { spacing, points }
+        let is_seen = |surface: &Vec3| self.is_walkable(*surface, spacing) && is_seen(*surface);
+        let (level, other): (Vec<_>, Vec<_>) =
+            surfaces.partition(|surface| (surface.y - pose.position.y).abs() <= OTHER_LEVEL);
+        let mut points = Vec::from_iter(other.into_iter().filter(is_seen));
+        let overlooks_drop = points.iter().any(|point| point.y < pose.position.y);
+        if overlooks_drop {
+            points.extend(
+                level.into_iter().filter(|point| is_seen(point) && self.edge_between(pose.position, *point).is_some()),
+            );
+        }
+        VisibleLevels { spacing, points, overlooks_drop }
+    }
+
+    /// Where the floor first falls away under a level line from an agent's feet.
+    pub fn edge_between(self, feet: Vec3, end: Vec3) -> Option<Vec3> {
+        let steps = (feet.distance(end) / EDGE_STEP).ceil().min(MAX_EDGE_STEPS);
+        let mut points = (1..=steps as u32).map(|step| feet.lerp(end, step as f32 / steps));
+        points
+            .find(|&point| self.stage.rays().first_solid_hit(point + Vec3::Y, point - Vec3::Y * OTHER_LEVEL).is_none())
     }
 
     /// The surfaces that face up, within `reach` above and below a point.

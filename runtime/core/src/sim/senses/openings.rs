@@ -15,8 +15,8 @@ use super::surroundings::Surroundings;
 const STEP: f32 = 0.25;
 /// A high window is looked for this many meters above the ears.
 const HIGH_WINDOW: f32 = 0.7;
-/// In meters. What is thicker is no wall with a window.
-const THICKEST_WALL: f32 = 1.5;
+/// The most meters of a wall together with the furniture at its window.
+const THICKEST_WALL: f32 = 4.0;
 /// What is lower than this many meters is floor. What is higher is a sill, which the sound has yet to pass.
 const LOWEST_SILL: f32 = 0.5;
 /// Sound passes only where the level has ground within this many meters below, and so not around the edge of the world.
@@ -105,23 +105,34 @@ impl Search<'_> {
         while tried < MAX_OPENINGS
             && let Some(candidate) = self.candidates.pop().filter(|candidate| candidate.least < self.longest)
         {
-            let Some(opening) = self.opening_in(&candidate).filter(|opening| self.leads_on(opening)) else { continue };
-            tried += 1;
-            let Some(way) = self.way_through(candidate.source, opening) else { continue };
-            if let Some(whole) = self.on_to_goal(way, opening) {
-                self.longest = whole.length;
-                best = Some(whole);
-            } else if self.sources.len() < MAX_FLOORS
-                && self
-                    .sources
-                    .iter()
-                    .all(|source| source.position.distance(opening.landing) > SAME_OPENING || source.beyond.is_none())
-            {
-                let way = Detour { length: way.length + (opening.back.y - opening.landing.y).max(0.0), ..way };
-                self.spread_from(Source { position: opening.landing, way: Some(way), beyond: Some(opening) });
+            for opening in self.openings_in(&candidate) {
+                if self.leads_on(&opening) {
+                    tried += 1;
+                    best = self.pass(candidate.source, opening).or(best);
+                }
             }
         }
         best
+    }
+
+    /// Returns the whole way through an opening, if it is the shortest so far. Otherwise the search may go on beyond it.
+    fn pass(&mut self, source: Source, opening: Opening) -> Option<Detour> {
+        let way = self.way_through(source, opening)?;
+        if let Some(whole) = self.on_to_goal(way, opening) {
+            self.longest = whole.length;
+            return Some(whole);
+        }
+        let is_new = self.passed().all(|passed| passed.landing.distance(opening.landing) > SAME_OPENING);
+        if is_new && self.sources.len() < MAX_FLOORS {
+            let way = Detour { length: way.length + (opening.back.y - opening.landing.y).max(0.0), ..way };
+            self.spread_from(Source { position: opening.landing, way: Some(way), beyond: Some(opening) });
+        }
+        None
+    }
+
+    /// The openings that the search has spread from.
+    fn passed(&self) -> impl Iterator<Item = Opening> {
+        self.sources.iter().filter_map(|source| source.beyond)
     }
 
     fn spread_from(&mut self, source: Source) {
@@ -145,37 +156,41 @@ impl Search<'_> {
         source.length() + walk + before_wall.distance(self.goal)
     }
 
-    /// The opening in a wall that promises the shortest way.
-    fn opening_in(&self, Candidate { source, wall, .. }: &Candidate) -> Option<Opening> {
-        let mut best = None;
-        let mut shortest = self.longest;
+    /// The openings in a wall, each at its most promising point. The most promising comes first.
+    fn openings_in(&self, Candidate { source, wall, .. }: &Candidate) -> Vec<Opening> {
+        let mut openings: Vec<(f32, Opening)> = Vec::new();
+        let mut was_open = false;
         for point in points_along(wall) {
             let least = self.least_through(source, wall, point);
-            if least < shortest
-                && let Some(opening) =
-                    [0.0, HIGH_WINDOW].into_iter().find_map(|rise| self.opening_at(point, -wall.normal, rise))
-            {
-                shortest = least;
-                best = Some(opening);
+            let mut rises = [0.0, HIGH_WINDOW].into_iter().take_while(|_| least < self.longest);
+            let found = rises.find_map(|rise| self.opening_at(point, -wall.normal, rise));
+            match (found, openings.last_mut()) {
+                (Some(opening), Some(last)) if was_open && least < last.0 => *last = (least, opening),
+                (Some(opening), _) if !was_open => openings.push((least, opening)),
+                _ => {}
             }
+            was_open = found.is_some();
         }
-        best
+        openings.sort_by(|a, b| a.0.total_cmp(&b.0));
+        openings.into_iter().take(MAX_OPENINGS).map(|(_, opening)| opening).collect()
     }
 
     fn opening_at(&self, edge: Vec3, outward: Vec3, rise: f32) -> Option<Opening> {
         let ear = edge + Vec3::Y * (EAR_HEIGHT + rise);
-        let Some((_, normal)) = self.surroundings.first_solid(ear, ear + outward * (self.radius + STEP)) else {
+        let Some((hit, normal)) = self.surroundings.first_solid(ear, ear + outward * (self.radius + 4.0 * STEP)) else {
             return self.opening_toward(edge, outward, rise);
         };
+        if hit.distance(ear) > self.radius + STEP
+            && let Some(opening) = self.opening_toward(edge, outward, rise)
+        {
+            return Some(opening);
+        }
         // The navmesh bends around the jambs of a narrow gap, so its wall faces a jamb there, and not the gap.
         let normal = normal.with_y(0.0).try_normalize()?;
         let square =
             [normal, normal.cross(Vec3::Y)].into_iter().find(|axis| axis.dot(outward).abs() > FRAC_1_SQRT_2)?;
-        if square.dot(outward).abs() > SQUARE {
-            None
-        } else {
-            self.opening_toward(edge, square * square.dot(outward).signum(), rise)
-        }
+        let cosine = square.dot(outward);
+        if cosine.abs() > SQUARE { None } else { self.opening_toward(edge, square * cosine.signum(), rise) }
     }
 
     fn opening_toward(&self, edge: Vec3, outward: Vec3, rise: f32) -> Option<Opening> {
@@ -218,10 +233,10 @@ impl Search<'_> {
 
     /// Whether an opening leads to floor that the search is not on already.
     fn leads_on(&self, opening: &Opening) -> bool {
-        let mut passed = self.sources.iter().filter_map(|source| source.beyond);
-        let leads_back = passed.any(|passed| {
+        let leads_back = self.passed().any(|passed| {
             passed.front.distance(opening.landing) < SAME_OPENING
                 && (passed.back - passed.front).dot(opening.back - opening.front) < 0.0
+                && self.surroundings.wall_between(passed.front, opening.landing).is_none()
         });
         let around = opening.front.distance(opening.landing) + SHORT_WAY_AROUND;
         let is_level = opening.front.y - opening.landing.y < LOWEST_SILL;

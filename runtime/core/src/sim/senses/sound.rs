@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 use prowl_base::math::ground;
-use prowl_nav::{Filter, KeyRing};
+use prowl_nav::{Filter, KeyRing, NavMesh};
 
 use super::surroundings::{Blocked, Medium, Surroundings};
 use crate::perception::{HeardNoise, Hearing, Noise};
@@ -62,13 +62,25 @@ impl<'a> Surroundings<'a> {
 
     /// What is on the straight way from a noise to a listener. Sound passes over what is lower than a person.
     pub fn wall_between(self, noise: Vec3, feet: Vec3) -> Option<Blocked<'a>> {
-        let ear = feet + Vec3::Y * EAR_HEIGHT;
+        let ear = self.ear_over(feet);
         let wall = self.first_blocker(self.raised(noise), ear, Medium::Sound)?;
         if self.is_open(noise + Vec3::Y * OFF_THE_FLOOR, ear) { None } else { Some(wall) }
     }
 
     pub(super) fn is_open(self, from: Vec3, to: Vec3) -> bool {
         self.first_blocker(from, to, Medium::Sound).is_none()
+    }
+
+    /// The ears of a listener that is close under a ceiling, such as a drone, are not in the story above.
+    fn ear_over(self, feet: Vec3) -> Vec3 {
+        let ear = feet + Vec3::Y * EAR_HEIGHT;
+        let Some(ceiling) = self.stage.rays().first_solid_hit(feet + Vec3::Y * OFF_THE_FLOOR, ear) else { return ear };
+        // On stairs, the navmesh is a little under the edge of each step.
+        let is_step = |mesh: &NavMesh| {
+            ceiling.position.y - feet.y <= mesh.agent_dimensions().step
+                && mesh.closest_point(feet, OFF_THE_FLOOR).is_ok_and(|floor| floor.is_some())
+        };
+        if self.stage.mesh(None).is_some_and(is_step) { ear } else { ceiling.position - Vec3::Y * OFF_THE_FLOOR }
     }
 
     /// The point at ear height over a noise, or else just under the ceiling.
@@ -90,7 +102,9 @@ impl<'a> Surroundings<'a> {
         let walk = query.short_walk([noise, feet], longest * WALK_FACTOR + WALK_EXTRA, &is_open)?;
         let (&first, &last) = (walk.first()?, walk.last()?);
         // An end that is off the navmesh must not have been moved through a wall.
-        if !self.is_open(feet + up, last + up) || self.wall_between(noise, first).is_some() && !self.is_inside(noise) {
+        if !self.is_open(self.ear_over(feet), last + up)
+            || self.wall_between(noise, first).is_some() && !self.is_inside(noise)
+        {
             return None;
         }
         // Skips each corner that the sound can pass over, from the listener back to the noise.

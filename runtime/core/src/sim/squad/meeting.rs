@@ -87,7 +87,7 @@ pub struct AgentMeeting {
     /// The agent has thought since the world last looked for a partner for it.
     pub(crate) is_asking: bool,
     pub(crate) partner: Option<EntityId>,
-    /// Where the two walk to, and the meters from there at which each stops.
+    /// Where the agent walks to, and the meters from there at which it stops.
     pub(crate) spot: (Vec3, f32),
     /// The tick by which the action must have started.
     pub(crate) deadline: u64,

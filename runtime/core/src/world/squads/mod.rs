@@ -1,6 +1,7 @@
 //! Squads, and the blackboard that each shares. The modules have the rest of what agents do together.
 
 mod leads;
+mod meeting_place;
 mod meetings;
 mod radio;
 mod searches;

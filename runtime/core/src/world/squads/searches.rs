@@ -200,7 +200,13 @@ impl World {
         query.with_keys(KeyRing::MASTER).find_path(here, map.lead.position, &mut path).ok()?;
         let is_locked = |door: &DoorState| !door.is_passable() && !body.can_unlatch(door, &self.view);
         let waist = Vec3::Y * 0.5;
-        let at_door = path.corners().zip(path.corners().skip(1)).find_map(|(from, to)| {
+        let at_door = path.corners().zip(path.corners().skip(1)).enumerate().find_map(|(corner, (from, to))| {
+            if let Some((_, link)) = path.crossings().iter().find(|(entered_at, _)| *entered_at == corner) {
+                let mut way = link.kind.way_of_knees(from, to);
+                return way
+                    .find_map(|[start, end]| self.view.doors.first_between(start, end, is_locked))
+                    .and(Some(from));
+            }
             let door = self.view.doors.first_between(from + waist, to + waist, is_locked)?;
             Some(door.definition().position + door.normal() * BEFORE_DOOR.copysign(door.to_local(from).z))
         });
