@@ -325,3 +325,14 @@ fn a_listener_close_under_the_ceiling_does_not_hear_the_story_above_in_full() {
         assert!(!hear(&mut world, level.at([3.0, 0.0, 0.0]), 20.0).unwrap().is_muffled, "{height}");
     }
 }
+
+#[test]
+fn a_noise_passes_a_narrow_gap_in_a_wall_that_is_square_with_the_level() {
+    for width in [0.4, 0.5, 0.6, 0.7] {
+        let x = 10.0 + width / 2.0;
+        let walls = [-x, x].map(|x| format!(r#"(name: "Wall", shape: Box(20, 3, 0.2), position: ({x}, 1.5, 0)),"#));
+        let listener = r#"entities: [(name: "A", position: (2, 0, 3), brain: (), hearing: (linger: 0.1))]"#;
+        let heard = hear(&mut Sandbox::with(&walls.concat(), listener, &[]), Vec3::new(3.0, 0.0, -2.0), 10.0);
+        assert!(heard.is_some_and(|heard| !heard.is_muffled), "{width}");
+    }
+}

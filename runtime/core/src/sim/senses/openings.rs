@@ -3,8 +3,6 @@
 //! Each such opening is at a wall of the navmesh. So the search spreads over the floor, tries the walls that it meets,
 //! and spreads again from the floor beyond each opening.
 
-use std::f32::consts::FRAC_1_SQRT_2;
-
 use glam::Vec3;
 use prowl_nav::{Filter, KeyRing, Query, Wall};
 
@@ -27,6 +25,8 @@ const SHORT_WAY_AROUND: f32 = 3.0;
 const SAME_OPENING: f32 = 1.5;
 /// The cosine above which a direction meets a surface squarely.
 const SQUARE: f32 = 0.995;
+/// The jambs of a gap are looked for this many meters behind the face of its wall.
+const INTO_GAP: f32 = 0.02;
 /// These bound the work for one noise and one listener.
 const MAX_FLOORS: usize = 3;
 const MAX_OPENINGS: usize = 8;
@@ -187,10 +187,12 @@ impl Search<'_> {
         }
         // The navmesh bends around the jambs of a narrow gap, so its wall faces a jamb there, and not the gap.
         let normal = normal.with_y(0.0).try_normalize()?;
-        let square =
-            [normal, normal.cross(Vec3::Y)].into_iter().find(|axis| axis.dot(outward).abs() > FRAC_1_SQRT_2)?;
-        let cosine = square.dot(outward);
-        if cosine.abs() > SQUARE { None } else { self.opening_toward(edge, square * cosine.signum(), rise) }
+        if normal.dot(outward).abs() > SQUARE {
+            return None;
+        }
+        let axes = [normal, normal.cross(Vec3::Y)].map(|axis| axis * axis.dot(outward).signum());
+        let leads_between_jambs = |&axis: &Vec3| self.is_in_gap(edge + axis * ((hit - ear).dot(axis) + INTO_GAP), axis);
+        axes.into_iter().filter(leads_between_jambs).find_map(|axis| self.opening_toward(edge, axis, rise))
     }
 
     fn opening_toward(&self, edge: Vec3, outward: Vec3, rise: f32) -> Option<Opening> {
