@@ -157,7 +157,9 @@ impl<H: Host> TreeProgram<H> {
                 for (position, branch) in branches.iter().enumerate() {
                     bytes[offset + position] = match byte_of(branch.node) {
                         CHILD_RUNNING => self.restore_node(branch.node, tree, bytes).into(),
-                        byte => byte % CHILD_STATUSES.len() as u8,
+                        byte if usize::from(byte) < CHILD_STATUSES.len() => byte,
+                        // Damage. A child may count as running only if its own state was restored.
+                        _ => 0,
                     };
                 }
             }
